@@ -14,8 +14,8 @@ import (
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/functions/reply"
-	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -93,9 +93,9 @@ func batch(bodies ...string) string {
 	})
 }
 
-func wantState(t *testing.T, app *apptest.App, path string, want pacer.State) {
+func wantState(t *testing.T, app *apptest.App, path string, want report.State) {
 	t.Helper()
-	if got := decode[pacer.Receipt](call(t, app, "GET "+path, ""), http.StatusOK); got.State != want {
+	if got := decode[report.Receipt](call(t, app, "GET "+path, ""), http.StatusOK); got.State != want {
 		t.Errorf("%s: receipt %+v, want %s", path, got, want)
 	}
 }
@@ -106,8 +106,8 @@ func TestABatchIsDeferredAndThenDrainedAtTheReset(t *testing.T) {
 	call(t, app, "POST /dispatch", batch("a", "\xff\x00", `["A", "?", "b"]`, request.WakeBody)).wantDone()
 	app.Skip(time.Minute)
 	call(t, app, "POST /sample", "{}").wantDone()
-	wantState(t, app, "/api/indexers/a/requests/m0", pacer.Waiting)
-	if rejected := decode[pacer.Failures](call(t, app, "GET /api/failures", ""), http.StatusOK).Rejected; len(rejected) != 2 {
+	wantState(t, app, "/api/indexers/a/requests/m0", report.Waiting)
+	if rejected := decode[report.Failures](call(t, app, "GET /api/failures", ""), http.StatusOK).Rejected; len(rejected) != 2 {
 		t.Errorf("rejected %+v, want m1 and part of m2", rejected)
 	}
 
@@ -117,8 +117,8 @@ func TestABatchIsDeferredAndThenDrainedAtTheReset(t *testing.T) {
 		t.Errorf("runs %+v, want one for each indexer", runs)
 	}
 	app.Tick(2)
-	wantState(t, app, "/api/indexers/a/requests/m0", pacer.Served)
-	wantState(t, app, "/api/indexers/b/requests/m2", pacer.Served)
+	wantState(t, app, "/api/indexers/a/requests/m0", report.Served)
+	wantState(t, app, "/api/indexers/b/requests/m2", report.Served)
 
 	for line := range strings.Lines(app.Log()) {
 		var entry struct{ Function, Invocation, Service string }
@@ -148,7 +148,7 @@ func TestAnyIDFindsItsReceipt(t *testing.T) {
 			paths = append(paths, "/api/indexers/a/requests/"+id)
 		}
 		for _, path := range paths {
-			if got := decode[pacer.Receipt](call(t, app, "GET "+path, ""), http.StatusOK); got.ID != id {
+			if got := decode[report.Receipt](call(t, app, "GET "+path, ""), http.StatusOK); got.ID != id {
 				t.Errorf("%s gave the receipt of %q", path, got.ID)
 			}
 		}
@@ -180,7 +180,7 @@ func TestBadCallsGetProblemsAndRecordNothing(t *testing.T) {
 	} {
 		call(t, app, c.line, c.body).wantProblem(c.status, c.detail)
 	}
-	if status := decode[pacer.Status](call(t, app, "GET /api/status", ""), http.StatusOK); len(status.Waiting) > 0 {
+	if status := decode[report.Status](call(t, app, "GET /api/status", ""), http.StatusOK); len(status.Waiting) > 0 {
 		t.Errorf("%+v waits", status.Waiting)
 	}
 }
@@ -252,7 +252,7 @@ func TestEveryInvocationHasADeadlineWellInsideTheLock(t *testing.T) {
 	})
 	call(t, app, "POST /dispatch", batch("a")).wantDone()
 	call(t, app, "POST /reset", "").wantDone()
-	decode[pacer.Status](call(t, app, "GET /api/status", ""), http.StatusOK)
+	decode[report.Status](call(t, app, "GET /api/status", ""), http.StatusOK)
 }
 
 func BenchmarkFullBatch(b *testing.B) {

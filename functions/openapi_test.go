@@ -25,8 +25,10 @@ import (
 	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/doctor"
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
@@ -141,33 +143,33 @@ func TestRealAnswersFitOpenAPI(t *testing.T) {
 	for _, x := range []exchange{
 		{"", "POST /api/requests", held, 202, api.Accepted{}},
 		{"", "POST /api/requests", handshake, 200, api.Handshake{}},
-		{receipt + "/{id}", "GET /api/indexers/long/requests/1", "", 200, pacer.Receipt{}},
-		{receipt + "/{id}", "GET /api/indexers/held/requests/2", "", 200, pacer.Receipt{}},
+		{receipt + "/{id}", "GET /api/indexers/long/requests/1", "", 200, report.Receipt{}},
+		{receipt + "/{id}", "GET /api/indexers/held/requests/2", "", 200, report.Receipt{}},
 		{receipt + "/{id}", "GET /api/indexers/held/requests/3", "", 404, reply.Problem{}},
-		{receipt, "GET /api/indexers/docs/requests?id=" + url.QueryEscape(reportURL), "", 200, pacer.Receipt{}},
+		{receipt, "GET /api/indexers/docs/requests?id=" + url.QueryEscape(reportURL), "", 200, report.Receipt{}},
 		{"", "GET /api/services", "", 200, api.ServiceList{}},
-		{"", "PUT /api/control/pause", held, 200, pacer.Action{}},
-		{"", "GET /api/status", "", 200, pacer.Status{}},
+		{"", "PUT /api/control/pause", held, 200, ledger.Action{}},
+		{"", "GET /api/status", "", 200, report.Status{}},
 		{"", "GET /api/indexers", "", 200, api.IndexerList{}},
-		{"/api/indexers/{indexer}", "GET /api/indexers/docs", "", 200, pacer.Explanation{}},
-		{"/api/indexers/{indexer}", "GET /api/indexers/long", "", 200, pacer.Explanation{}},
-		{"/api/indexers/{indexer}", "GET /api/indexers/broken", "", 200, pacer.Explanation{}},
+		{"/api/indexers/{indexer}", "GET /api/indexers/docs", "", 200, report.Explanation{}},
+		{"/api/indexers/{indexer}", "GET /api/indexers/long", "", 200, report.Explanation{}},
+		{"/api/indexers/{indexer}", "GET /api/indexers/broken", "", 200, report.Explanation{}},
 		{"/api/indexers/{indexer}/runs", "GET /api/indexers/broken/runs", "", 200, api.RunList{}},
-		{"", "GET /api/blobs?url=" + url.QueryEscape(reportURL), "", 200, pacer.BlobExplanation{}},
+		{"", "GET /api/blobs?url=" + url.QueryEscape(reportURL), "", 200, report.BlobExplanation{}},
 		{"", "GET /api/names", "", 200, api.NameList{}},
-		{"", "GET /api/timeline", "", 200, pacer.Timeline{}},
-		{"", "GET /api/timeline?day=2027-03-01", "", 200, pacer.Timeline{}},
+		{"", "GET /api/timeline", "", 200, report.Timeline{}},
+		{"", "GET /api/timeline?day=2027-03-01", "", 200, report.Timeline{}},
 		{"", "GET /api/usage", "", 200, api.UsageList{}},
-		{"", "GET /api/failures", "", 200, pacer.Failures{}},
+		{"", "GET /api/failures", "", 200, report.Failures{}},
 		{"", "GET /api/policy", "", 200, plan.Policy{}},
 		{"", "GET /api/advice", "", 200, advise.Report{}},
-		{"", "GET /api/week", "", 200, pacer.Week{}},
+		{"", "GET /api/week", "", 200, report.Week{}},
 		{"", "GET /api/checks", "", 200, doctor.Report{}},
-		{"", "PUT /api/control/resume", held, 200, pacer.Action{}},
-		{"", "PUT /api/control/expedite", held, 200, pacer.Action{}},
+		{"", "PUT /api/control/resume", held, 200, ledger.Action{}},
+		{"", "PUT /api/control/expedite", held, 200, ledger.Action{}},
 		{"", "PUT /api/control/forget", held, 422, reply.Problem{}},
-		{"", "PUT /api/control/cancel", held, 200, pacer.Action{}},
-		{"", "PUT /api/control/forget", held, 200, pacer.Action{}},
+		{"", "PUT /api/control/cancel", held, 200, ledger.Action{}},
+		{"", "PUT /api/control/forget", held, 200, ledger.Action{}},
 		{"", "PUT /api/control/retry", "", 200, pacer.Retried{}},
 		{"", "PUT /api/control/policy", "- match: a", 409, reply.Problem{}},
 		{"", "PUT /api/control/policy?force=true", "- match: a", 200, plan.Policy{}},

@@ -10,8 +10,8 @@ import (
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/functions/control"
-	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 func TestAReceiptsURLLeadsToItsOwnService(t *testing.T) {
@@ -23,7 +23,7 @@ func TestAReceiptsURLLeadsToItsOwnService(t *testing.T) {
 		{"?service=west", `{"indexer":"a","id":"5","service":"east"}`, "east", "/api/indexers/a/requests/5"},
 	} {
 		link := decode[api.Accepted](call(t, app, "POST /api/requests"+c.query, c.body), http.StatusAccepted).Receipts[0].URL
-		if got := decode[pacer.Receipt](call(t, app, "GET "+link, ""), http.StatusOK); link != c.link || got.Service != c.service {
+		if got := decode[report.Receipt](call(t, app, "GET "+link, ""), http.StatusOK); link != c.link || got.Service != c.service {
 			t.Errorf("%s%s: %s leads to %s", c.body, c.query, link, got.Service)
 		}
 	}
@@ -102,11 +102,11 @@ func TestABlobIsFollowedToWhicheverServiceItFeeds(t *testing.T) {
 		decode[plan.Policy](call(t, app, "PUT /api/control/policy?service="+service, "- {match: docs, blobPrefix: uploads/docs/}"), http.StatusOK)
 	}
 	line := "GET /api/blobs?url=" + url.QueryEscape(reportURL)
-	got := decode[pacer.BlobExplanation](call(t, app, line, ""), http.StatusOK)
+	got := decode[report.BlobExplanation](call(t, app, line, ""), http.StatusOK)
 	if story := strings.Join(got.Story, " "); len(got.Feeds) != 1 || !strings.HasPrefix(story, "It feeds service west.") || !strings.Contains(story, "also feeds service north") {
 		t.Errorf("with no service named: %+v", got)
 	}
-	if got := decode[pacer.BlobExplanation](call(t, app, line+"&service=east", ""), http.StatusOK); len(got.Feeds) > 0 {
+	if got := decode[report.BlobExplanation](call(t, app, line+"&service=east", ""), http.StatusOK); len(got.Feeds) > 0 {
 		t.Errorf("on east: %+v", got)
 	}
 }

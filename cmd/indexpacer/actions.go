@@ -16,7 +16,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/control"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -28,7 +28,7 @@ func act(ctx context.Context, con *console, app appClient, asJSON bool, verb, ta
 	if err != nil {
 		return err
 	}
-	return reportFrom(ctx, con, app, asJSON, http.MethodPut, "/api/control/"+verb, body, func(p *page, done pacer.Action) {
+	return reportFrom(ctx, con, app, asJSON, http.MethodPut, "/api/control/"+verb, body, func(p *page, done ledger.Action) {
 		p.row("Done: " + done.Result + ".")
 	})
 }
@@ -168,13 +168,13 @@ func (*actionsCommand) Help() string {
 }
 
 func (c *actionsCommand) Run(ctx context.Context, con *console) error {
-	return report(ctx, con, c.reportFlags, http.MethodGet, "/api/actions", nil, func(p *page, list api.ActionList) {
+	return printAnswer(ctx, con, c.reportFlags, http.MethodGet, "/api/actions", nil, func(p *page, list api.ActionList) {
 		if len(list.Actions) == 0 {
 			p.row("No action is on record.")
 			return
 		}
 		p.row("AT (UTC)", "BY", "ACTION", "TARGET", "RESULT")
-		firstRows(p, c.listFlags, list.Actions, func(action pacer.Action) {
+		firstRows(p, c.listFlags, list.Actions, func(action ledger.Action) {
 			p.row(utcTime(action.At), cmp.Or(action.By, "-"), action.Action, cmp.Or(firstFew(strings.Fields(action.Target)), "-"), action.Result)
 		})
 	})

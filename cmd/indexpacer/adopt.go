@@ -16,8 +16,8 @@ import (
 	"github.com/indexpacer/indexpacer/shared/adopt"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/doctor"
-	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
@@ -137,7 +137,7 @@ func (c *adoptCommand) adopter(con *console, service config.Search) (*adopt.Adop
 
 // checkPaces makes sure that refreshes will run in place of the schedules.
 func (c *adoptCommand) checkPaces(ctx context.Context, app appClient, service config.Search) error {
-	var status pacer.Status
+	var status report.Status
 	if _, err := app.call(ctx, http.MethodGet, "/api/status", nil, &status); err != nil {
 		return err
 	}

@@ -96,8 +96,8 @@ type reportFlags struct {
 	JSON bool `help:"Print the app's answer as JSON."`
 }
 
-// report makes one call, and prints the answer as JSON or as render lays it out.
-func report[T any](ctx context.Context, con *console, flags reportFlags, method, path string, body []byte, render func(*page, T)) error {
+// printAnswer makes one call, and prints the answer as JSON or as render lays it out.
+func printAnswer[T any](ctx context.Context, con *console, flags reportFlags, method, path string, body []byte, render func(*page, T)) error {
 	app, err := flags.connect(con)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/config"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -46,10 +46,10 @@ type sentRequest struct {
 	ID      string `json:"id"`
 	URL     string `json:"url"`
 	// The outcome is filled in by --wait.
-	State  pacer.State       `json:"state,omitempty"`
-	Reason string            `json:"reason,omitempty"`
-	Detail string            `json:"detail,omitempty"`
-	Run    *pacer.ServingRun `json:"run,omitempty"`
+	State  report.State       `json:"state,omitempty"`
+	Reason string             `json:"reason,omitempty"`
+	Detail string             `json:"detail,omitempty"`
+	Run    *report.ServingRun `json:"run,omitempty"`
 	// date is known only when the app has answered.
 	date time.Time
 }

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/indexpacer/indexpacer/functions/api"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -42,7 +42,7 @@ type cohort struct {
 
 func (c *cohort) first() *sentRequest { return c.requests[0] }
 
-func (c *cohort) set(receipt pacer.Receipt) {
+func (c *cohort) set(receipt report.Receipt) {
 	for _, r := range c.requests {
 		r.State, r.Reason, r.Detail, r.Run = receipt.State, receipt.Reason, receipt.Detail, receipt.Run
 	}
@@ -50,7 +50,7 @@ func (c *cohort) set(receipt pacer.Receipt) {
 
 func (c *cohort) ended() bool { return !isPending(c.first().State) }
 
-func isPending(state pacer.State) bool { return state == pacer.Waiting || state == pacer.Running }
+func isPending(state report.State) bool { return state == report.Waiting || state == report.Running }
 
 // cohortsOf groups requests, service by service.
 func cohortsOf(sent []sentRequest) map[string][]*cohort {
@@ -66,7 +66,7 @@ func cohortsOf(sent []sentRequest) map[string][]*cohort {
 			byKey[k] = &cohort{}
 			byService[r.Service] = append(byService[r.Service], byKey[k])
 		}
-		r.State, byKey[k].requests = pacer.Waiting, append(byKey[k].requests, r)
+		r.State, byKey[k].requests = report.Waiting, append(byKey[k].requests, r)
 	}
 	return byService
 }
@@ -134,7 +134,7 @@ func poll(ctx context.Context, app appClient, cohorts []*cohort) (err error) {
 	reading.SetLimit(receiptsAtOnce)
 	for _, c := range cohorts {
 		reading.Go(func() error {
-			var receipt pacer.Receipt
+			var receipt report.Receipt
 			if _, err := app.call(ctx, http.MethodGet, api.ReceiptPath(c.first().Indexer, c.first().ID), nil, &receipt); err != nil {
 				c.failedBefore = 0 // so that the next poll reads it again
 				return err
@@ -152,14 +152,14 @@ func mayHaveEnded(ctx context.Context, app appClient, cohorts []*cohort) (worthR
 	if _, err := app.call(ctx, http.MethodGet, "/api/indexers", nil, &list); err != nil {
 		return nil, err
 	}
-	indexers := make(map[string]pacer.IndexerStatus, len(list.Indexers))
+	indexers := make(map[string]report.IndexerStatus, len(list.Indexers))
 	for _, ix := range list.Indexers {
 		indexers[ix.Indexer] = ix
 	}
 	for _, c := range cohorts {
 		ix := indexers[c.first().Indexer]
 		if isPending(ix.State) && c.first().date.After(ix.ServedThrough) && ix.FailedRequests == c.failedBefore {
-			c.set(pacer.Receipt{State: ix.State, Reason: string(ix.Reason), Detail: ix.Reason.Sentence()})
+			c.set(report.Receipt{State: ix.State, Reason: string(ix.Reason), Detail: ix.Reason.Sentence()})
 			continue
 		}
 		c.failedBefore, worthReading = ix.FailedRequests, append(worthReading, c)
@@ -173,7 +173,7 @@ func standing(sent []sentRequest) string {
 	details := map[string]string{}
 	for _, r := range sent {
 		label := strings.ReplaceAll(string(r.State), "_", " ")
-		if r.State == pacer.Waiting && r.Reason != "" {
+		if r.State == report.Waiting && r.Reason != "" {
 			label += " (" + r.Reason + ")"
 			details[label] = r.Detail
 		}
@@ -190,18 +190,18 @@ func standing(sent []sentRequest) string {
 
 // verdict is the worst outcome, or nil if all were served.
 func verdict(sent []sentRequest) error {
-	counts := map[pacer.State]int{}
+	counts := map[report.State]int{}
 	for _, r := range sent {
 		counts[r.State]++
 	}
 	all := words.Plural(len(sent), "request")
-	switch pending := counts[pacer.Waiting] + counts[pacer.Running]; {
-	case counts[pacer.Failed] > 0:
-		return fmt.Errorf(`%d of %s failed: "indexpacer retry" puts them back in line`, counts[pacer.Failed], all)
+	switch pending := counts[report.Waiting] + counts[report.Running]; {
+	case counts[report.Failed] > 0:
+		return fmt.Errorf(`%d of %s failed: "indexpacer retry" puts them back in line`, counts[report.Failed], all)
 	case pending > 0:
 		return exitError{exitTimeout, fmt.Errorf("timed out with %d of %s still in line", pending, all)}
-	case counts[pacer.Served] < len(sent):
-		return exitError{exitItemErrors, fmt.Errorf("for %d of %s, the run reported failed items", len(sent)-counts[pacer.Served], all)}
+	case counts[report.Served] < len(sent):
+		return exitError{exitItemErrors, fmt.Errorf("for %d of %s, the run reported failed items", len(sent)-counts[report.Served], all)}
 	}
 	return nil
 }

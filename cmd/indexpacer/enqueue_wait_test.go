@@ -11,7 +11,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -74,7 +74,7 @@ func TestWaitReadsAboutOneReceiptForEachIndexer(t *testing.T) {
 		t.Fatalf("%d outcomes, error %v", len(sent), err)
 	}
 	for _, r := range sent {
-		if failed := r.Indexer == "t7"; failed != (r.State == pacer.Failed) || failed != (r.Run == nil) {
+		if failed := r.Indexer == "t7"; failed != (r.State == report.Failed) || failed != (r.Run == nil) {
 			t.Fatalf("outcome %+v", r)
 		}
 	}

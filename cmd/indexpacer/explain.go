@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/words"
@@ -41,7 +41,7 @@ func (c *explainCommand) Run(ctx context.Context, con *console) error {
 		if err != nil {
 			return err
 		}
-		return report(ctx, con, c.reportFlags, http.MethodGet, path, nil, c.indexer)
+		return printAnswer(ctx, con, c.reportFlags, http.MethodGet, path, nil, c.indexer)
 	}
 	event, err := request.ParseBlobURL(blob)
 	if err != nil {
@@ -50,7 +50,7 @@ func (c *explainCommand) Run(ctx context.Context, con *console) error {
 	// Built again from its parts, so that a signature stays on this machine.
 	host, _, _ := strings.Cut(strings.TrimPrefix(event.ID, "https://"), "/")
 	bare := url.URL{Scheme: "https", Host: host, Path: event.Blob.Path}
-	return report(ctx, con, c.reportFlags, http.MethodGet, "/api/blobs?url="+url.QueryEscape(bare.String()), nil, blobStory)
+	return printAnswer(ctx, con, c.reportFlags, http.MethodGet, "/api/blobs?url="+url.QueryEscape(bare.String()), nil, blobStory)
 }
 
 func indexerPath(typed string) (string, error) {
@@ -61,7 +61,7 @@ func indexerPath(typed string) (string, error) {
 	return "/api/indexers/" + name, nil
 }
 
-func (c *explainCommand) indexer(p *page, e pacer.Explanation) {
+func (c *explainCommand) indexer(p *page, e report.Explanation) {
 	for _, sentence := range e.Story {
 		p.row(sentence)
 	}
@@ -85,7 +85,7 @@ func (c *explainCommand) indexer(p *page, e pacer.Explanation) {
 	}
 }
 
-func blobStory(p *page, e pacer.BlobExplanation) {
+func blobStory(p *page, e report.BlobExplanation) {
 	p.row(e.URL)
 	p.row()
 	for _, sentence := range e.Story {

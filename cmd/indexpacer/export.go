@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/config"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/simulate"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
@@ -58,12 +58,12 @@ func (c *exportCommand) Run(ctx context.Context, con *console) error {
 }
 
 // measuredWeek is the app's last week, and its budget.
-func (c appClient) measuredWeek(ctx context.Context) (history simulate.Measured, budget pacer.BudgetStatus, err error) {
-	var status pacer.Status
+func (c appClient) measuredWeek(ctx context.Context) (history simulate.Measured, budget report.BudgetStatus, err error) {
+	var status report.Status
 	if _, err := c.call(ctx, http.MethodGet, "/api/status", nil, &status); err != nil {
 		return history, budget, err
 	}
-	var week pacer.Week
+	var week report.Week
 	if _, err := c.call(ctx, http.MethodGet, "/api/week", nil, &week); err != nil {
 		return history, budget, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -17,14 +18,14 @@ type failedCommand struct {
 }
 
 func (c *failedCommand) Run(ctx context.Context, con *console) error {
-	return report(ctx, con, c.reportFlags, http.MethodGet, "/api/failures", nil, func(p *page, failures pacer.Failures) {
+	return printAnswer(ctx, con, c.reportFlags, http.MethodGet, "/api/failures", nil, func(p *page, failures report.Failures) {
 		if len(failures.Failed)+len(failures.Rejected) == 0 {
 			p.row("No request has failed, and no message was rejected.")
 		}
 		if len(failures.Failed) > 0 {
 			p.section(`Failed requests, which "indexpacer retry" puts back in line (cancelled ones only by name):`)
 			p.row("", "INDEXER", "REQUESTS", "FAILED (UTC)", "CAUSE")
-			firstRows(p, c.listFlags, failures.Failed, func(failed pacer.FailedRequests) {
+			firstRows(p, c.listFlags, failures.Failed, func(failed report.FailedRequests) {
 				p.row("", failed.Indexer, failed.Requests, utcTime(failed.FailedAt), failed.Cause+": "+failed.Detail)
 			})
 		}
@@ -58,7 +59,7 @@ func (c *retryCommand) Run(ctx context.Context, con *console) error {
 			return err
 		}
 	}
-	return report(ctx, con, c.reportFlags, http.MethodPut, "/api/control/retry", body, func(p *page, retried pacer.Retried) {
+	return printAnswer(ctx, con, c.reportFlags, http.MethodPut, "/api/control/retry", body, func(p *page, retried pacer.Retried) {
 		switch {
 		case len(retried.Indexers) > 0:
 			p.row(fmt.Sprintf("Retrying %s, with %s back in line.", words.Plural(len(retried.Indexers), "indexer"), words.Plural(retried.Requests, "failed request")))

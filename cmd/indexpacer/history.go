@@ -23,14 +23,14 @@ func (c *historyCommand) Run(ctx context.Context, con *console) error {
 	if err := checkCount("--limit", c.Limit, api.MaxRuns); err != nil {
 		return err
 	}
-	return report(ctx, con, c.reportFlags, http.MethodGet, fmt.Sprintf("%s/runs?limit=%d", path, c.Limit), nil, func(p *page, list api.RunList) {
+	return printAnswer(ctx, con, c.reportFlags, http.MethodGet, fmt.Sprintf("%s/runs?limit=%d", path, c.Limit), nil, func(p *page, list api.RunList) {
 		if len(list.Runs) == 0 {
 			p.row("No finished run of it is on record.")
 			return
 		}
 		p.row("START (UTC)", "TOOK", "ITEMS", "FAILED", "STARTED BY", "OUTCOME")
 		for _, run := range list.Runs {
-			by, outcome := "indexpacer", run.Outcome
+			by, outcome := "indexpacer", string(run.Outcome)
 			if run.Outside {
 				by = "others"
 			}

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -21,17 +21,17 @@ func (*planCommand) Help() string {
 
 // schedule is the waiting indexers, by when they should start.
 type schedule struct {
-	Service    string             `json:"service"`
-	Now        time.Time          `json:"now"`
-	Budget     pacer.BudgetStatus `json:"budget"`
-	StartsNow  []pacer.WaitStatus `json:"startsNow"`
-	LaterToday []pacer.WaitStatus `json:"laterToday"`
-	AfterReset []pacer.WaitStatus `json:"afterReset"`
-	Unknown    []pacer.WaitStatus `json:"unknown"`
+	Service    string              `json:"service"`
+	Now        time.Time           `json:"now"`
+	Budget     report.BudgetStatus `json:"budget"`
+	StartsNow  []report.WaitStatus `json:"startsNow"`
+	LaterToday []report.WaitStatus `json:"laterToday"`
+	AfterReset []report.WaitStatus `json:"afterReset"`
+	Unknown    []report.WaitStatus `json:"unknown"`
 }
 
-func scheduleOf(status pacer.Status) schedule {
-	none := []pacer.WaitStatus{}
+func scheduleOf(status report.Status) schedule {
+	none := []report.WaitStatus{}
 	s := schedule{status.Service, status.Now, status.Budget, none, none, none, none}
 	for _, wait := range status.Waiting {
 		group := &s.LaterToday
@@ -53,7 +53,7 @@ func (c *planCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	var status pacer.Status
+	var status report.Status
 	if _, err := app.call(ctx, http.MethodGet, "/api/status", nil, &status); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (c *planCommand) Run(ctx context.Context, con *console) error {
 	return p.print(con.stdout)
 }
 
-func (c *planCommand) group(p *page, now time.Time, title string, waits []pacer.WaitStatus) {
+func (c *planCommand) group(p *page, now time.Time, title string, waits []report.WaitStatus) {
 	if len(waits) == 0 {
 		return
 	}
@@ -83,7 +83,7 @@ func (c *planCommand) group(p *page, now time.Time, title string, waits []pacer.
 	}
 	p.section(fmt.Sprintf("%s: %s, costing about %s", title, words.Plural(len(waits), "run"), words.RoughSeconds(cost)))
 	p.row("", "INDEXER", "REQUESTS", "COST", "STARTS", "REASON")
-	firstRows(p, c.listFlags, waits, func(wait pacer.WaitStatus) {
+	firstRows(p, c.listFlags, waits, func(wait report.WaitStatus) {
 		p.row("", wait.Indexer, wait.Requests, words.RoughSeconds(wait.CostSeconds), startsIn(now, wait.StartEstimate), wait.Reason)
 	})
 }

@@ -65,7 +65,7 @@ func (c *policyApplyCommand) Run(ctx context.Context, con *console) error {
 	if c.Force {
 		path += "?force=true"
 	}
-	return report(ctx, con, c.reportFlags, http.MethodPut, path, text, func(p *page, stored plan.Policy) {
+	return printAnswer(ctx, con, c.reportFlags, http.MethodPut, path, text, func(p *page, stored plan.Policy) {
 		p.row("Applied a policy of " + words.Plural(len(stored.Rules), "rule") + ".")
 	})
 }

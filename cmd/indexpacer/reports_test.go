@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/indexpacer/indexpacer/functions/apptest"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -53,7 +53,7 @@ func TestStatusFitsAScreenWithThousandsWaiting(t *testing.T) {
 	if rows := strings.Count(sh.run(0, "status", "--all").stdout, "tenant-"); rows != len(names) {
 		t.Errorf("--all shows %d rows", rows)
 	}
-	var status pacer.Status
+	var status report.Status
 	if err := json.Unmarshal([]byte(sh.run(0, "status", "--json").stdout), &status); err != nil || len(status.Waiting) != len(names) {
 		t.Errorf("--json holds %d waits, error %v", len(status.Waiting), err)
 	}
@@ -87,7 +87,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 	sh.run(0, "failed").prints(`m\x1b[2J\u009b\u202e\U000e0041\t\nforged 2027-03-01 12:00:00 the object has no "indexer" field`)
 
 	text := sh.run(0, "failed", "--json").stdout
-	var failures pacer.Failures
+	var failures report.Failures
 	if err := json.Unmarshal([]byte(text), &failures); err != nil || failures.Rejected[0].MessageID != id {
 		t.Errorf("error %v, failures %+v", err, failures)
 	}

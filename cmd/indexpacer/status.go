@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -45,7 +45,7 @@ func (c *statusCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	if c.JSON {
-		return reportFrom[pacer.Status](ctx, con, app, true, http.MethodGet, "/api/status", nil, nil)
+		return reportFrom[report.Status](ctx, con, app, true, http.MethodGet, "/api/status", nil, nil)
 	}
 	all, err := statuses(ctx, app)
 	if err != nil {
@@ -68,7 +68,7 @@ func (c *statusCommand) Run(ctx context.Context, con *console) error {
 	return err
 }
 
-func summarizeBudget(p *page, status pacer.Status) {
+func summarizeBudget(p *page, status report.Status) {
 	budget := status.Budget
 	p.row("Service", fmt.Sprintf("%s, at %s UTC", status.Service, utcTime(status.Now)))
 	p.row("Budget", budgetLine(status))
@@ -86,7 +86,7 @@ func summarizeBudget(p *page, status pacer.Status) {
 	}
 }
 
-func budgetLine(status pacer.Status) string {
+func budgetLine(status report.Status) string {
 	switch budget := status.Budget; {
 	case budget.SampledAt.IsZero():
 		return "not read yet, so nothing starts"
@@ -100,7 +100,7 @@ func budgetLine(status pacer.Status) string {
 	}
 }
 
-func summarizeDay(p *page, status pacer.Status) {
+func summarizeDay(p *page, status report.Status) {
 	p.row("Today", words.Plural(status.Today.Requests, "request")+", "+words.Plural(status.Today.Runs, "finished run"))
 	if status.FailedRequests > 0 {
 		p.row("Failed", words.Plural(status.FailedRequests, "request")+`: see "indexpacer failed"`)
@@ -131,7 +131,7 @@ func summarizeDay(p *page, status pacer.Status) {
 }
 
 // budgetBar draws what is used (#), reserved (+) and left (.).
-func budgetBar(budget pacer.BudgetStatus) string {
+func budgetBar(budget report.BudgetStatus) string {
 	const width = 20
 	cells := func(seconds float64) int {
 		if seconds >= budget.QuotaSeconds {
@@ -144,14 +144,14 @@ func budgetBar(budget pacer.BudgetStatus) string {
 	return "[" + strings.Repeat("#", used) + strings.Repeat("+", spoken-used) + strings.Repeat(".", width-spoken) + "]"
 }
 
-func (c *statusCommand) running(p *page, status pacer.Status) {
+func (c *statusCommand) running(p *page, status report.Status) {
 	if len(status.Running) == 0 {
 		p.section("Nothing is running.")
 		return
 	}
 	p.section("Running: " + words.Plural(len(status.Running), "indexer"))
 	p.row("", "INDEXER", "REQUESTS", "SO FAR", "ESTIMATE")
-	firstRows(p, c.listFlags, status.Running, func(run pacer.RunStatus) {
+	firstRows(p, c.listFlags, status.Running, func(run report.RunStatus) {
 		estimate := words.RoughSeconds(run.EstimateSeconds)
 		if run.Outside {
 			estimate += " (started by others)"
@@ -160,19 +160,19 @@ func (c *statusCommand) running(p *page, status pacer.Status) {
 	})
 }
 
-func (c *statusCommand) waiting(p *page, status pacer.Status) {
+func (c *statusCommand) waiting(p *page, status report.Status) {
 	if len(status.Waiting) == 0 {
 		p.section("Nothing is waiting.")
 		return
 	}
-	requests, byReason := 0, map[plan.Reason][]pacer.WaitStatus{}
+	requests, byReason := 0, map[plan.Reason][]report.WaitStatus{}
 	for _, wait := range status.Waiting {
 		requests += wait.Requests
 		byReason[wait.Reason] = append(byReason[wait.Reason], wait)
 	}
 	p.section(fmt.Sprintf("Waiting: %s for %s", words.Plural(requests, "request"), words.Plural(len(status.Waiting), "indexer")))
 	p.row("", "INDEXER", "REQUESTS", "WAITED", "STARTS", "REASON")
-	firstRows(p, c.listFlags, status.Waiting, func(wait pacer.WaitStatus) {
+	firstRows(p, c.listFlags, status.Waiting, func(wait report.WaitStatus) {
 		why := string(wait.Reason)
 		// What is common to a reason is said once, below.
 		if wait.Detail != wait.Reason.Sentence() {
@@ -191,7 +191,7 @@ func (c *statusCommand) waiting(p *page, status pacer.Status) {
 }
 
 // startsIn gives the estimate, and its likely range where that says more.
-func startsIn(now time.Time, start pacer.StartEstimate) string {
+func startsIn(now time.Time, start report.StartEstimate) string {
 	in := func(at time.Time) string { return words.Roughly(at.Sub(now)) }
 	switch {
 	case start.EstimatedStart.IsZero():

@@ -6,13 +6,13 @@ import (
 	"sync"
 
 	"github.com/indexpacer/indexpacer/functions/api"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 // serviceStatus is one service's status, or why it could not be read.
 type serviceStatus struct {
 	name string
-	pacer.Status
+	report.Status
 	err error
 }
 

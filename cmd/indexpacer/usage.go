@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/functions/api"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -109,7 +109,7 @@ func (c *usageCommand) columns() []string {
 	})
 }
 
-func (c *usageCommand) tally(days []pacer.DayUsage) usageReport {
+func (c *usageCommand) tally(days []report.DayUsage) usageReport {
 	columns := c.columns()
 	byDay, byTenant, byIndexer := slices.Contains(columns, "day"), slices.Contains(columns, "tenant"), slices.Contains(columns, "indexer")
 	usage, sums := usageReport{Rows: []usageRow{}}, map[usageKey]usageAmount{}

@@ -8,19 +8,19 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/reply"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 func TestUsageAddsUpHoweverItIsGrouped(t *testing.T) {
 	first := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
-	used := func(indexer, tenant string, seconds float64) pacer.Consumer {
-		return pacer.Consumer{Indexer: indexer, Tenant: tenant, Seconds: seconds, Runs: 1}
+	used := func(indexer, tenant string, seconds float64) report.Consumer {
+		return report.Consumer{Indexer: indexer, Tenant: tenant, Seconds: seconds, Runs: 1}
 	}
 	sh := newShell(t, "INDEXPACER_URL="+serverWith(t, func(w http.ResponseWriter, _ *http.Request) {
-		_ = reply.JSON(w, http.StatusOK, api.UsageList{Days: []pacer.DayUsage{
-			{Day: first, Seconds: 9000, Indexers: []pacer.Consumer{used("a-1", "a", 3600), used("a-2", "a", 1800), used("b", `=1+1,"x"`, 2700)}},
+		_ = reply.JSON(w, http.StatusOK, api.UsageList{Days: []report.DayUsage{
+			{Day: first, Seconds: 9000, Indexers: []report.Consumer{used("a-1", "a", 3600), used("a-2", "a", 1800), used("b", `=1+1,"x"`, 2700)}},
 			// A run can be settled before a sample holds it.
-			{Day: first.AddDate(0, 0, 1), Seconds: 1000, Indexers: []pacer.Consumer{used("a-1", "a", 1800)}},
+			{Day: first.AddDate(0, 0, 1), Seconds: 1000, Indexers: []report.Consumer{used("a-1", "a", 1800)}},
 		}})
 	}))
 	sh.run(0, "usage", "--price", "2").prints("2027-03-01 to 2027-03-02", "a 3 2h 66.7% 4.0000", "(unattributed) 0 15m 8.3% 0.5000", "Total 4 3h 100.0% 6.0000", "billed apart")

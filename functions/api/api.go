@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 )
 
@@ -39,11 +40,11 @@ func Policy(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
 
 // ActionList holds the latest of operators' actions, newest first.
 type ActionList struct {
-	Actions []pacer.Action `json:"actions"`
+	Actions []ledger.Action `json:"actions"`
 }
 
 // Actions says who did what.
 func Actions(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
 	actions, err := engine.Actions(r.Context())
-	return reply.Result(w, ActionList{append([]pacer.Action{}, actions...)}, err)
+	return reply.Result(w, ActionList{append([]ledger.Action{}, actions...)}, err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -27,7 +28,7 @@ func ExplainBlob(fleet pacer.Fleet, w http.ResponseWriter, r *http.Request) erro
 	if err != nil {
 		return reply.NewProblem(http.StatusBadRequest, "url: "+err.Error())
 	}
-	var answer pacer.BlobExplanation
+	var answer report.BlobExplanation
 	for i, engine := range fleet {
 		explanation, err := engine.ExplainBlob(r.Context(), event)
 		switch feeds := len(explanation.Feeds) > 0; {

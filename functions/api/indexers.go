@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -17,7 +19,7 @@ const (
 
 // IndexerList holds every indexer on record, in name order.
 type IndexerList struct {
-	Indexers []pacer.IndexerStatus `json:"indexers"`
+	Indexers []report.IndexerStatus `json:"indexers"`
 }
 
 // Indexers gives a line for each indexer on record.
@@ -60,7 +62,7 @@ func Explain(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error 
 		if len(runs) > 0 && runs[0].Start.Equal(last.Start) {
 			last.Errors = runs[0].Errors
 		}
-	case last == nil && explanation.State == pacer.Idle:
+	case last == nil && explanation.State == report.Idle:
 		// A mistyped name would otherwise read as an indexer with nothing to do.
 		if names, err := engine.Existing(r.Context()); err == nil && !slices.Contains(names, indexer) {
 			explanation.Story = slices.Insert(explanation.Story, 0, "The search service has no indexer named "+indexer+".")
@@ -71,7 +73,7 @@ func Explain(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error 
 
 // RunList holds finished runs, newest first.
 type RunList struct {
-	Runs []pacer.Run `json:"runs"`
+	Runs []ledger.Run `json:"runs"`
 }
 
 // Runs gives an indexer's history.

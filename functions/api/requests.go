@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -19,7 +20,7 @@ type Accepted struct {
 
 // LinkedReceipt is a receipt and the path at which to read it again.
 type LinkedReceipt struct {
-	pacer.Receipt
+	report.Receipt
 	URL string `json:"url"`
 }
 
@@ -104,7 +105,7 @@ func Receipt(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error 
 		return reply.NewProblem(http.StatusBadRequest, "give the request's id, at the end of the path or as ?id=")
 	}
 	receipt, err := engine.Receipt(r.Context(), indexer, id)
-	if errors.Is(err, pacer.ErrNotFound) {
+	if errors.Is(err, report.ErrNotFound) {
 		return reply.NewProblem(http.StatusNotFound,
 			"no request with this id is recorded for "+indexer+": it may still be on the queue, or its receipt has expired")
 	}

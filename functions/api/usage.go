@@ -6,6 +6,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 
 // UsageList holds the latest days, with today last.
 type UsageList struct {
-	Days []pacer.DayUsage `json:"days"`
+	Days []report.DayUsage `json:"days"`
 }
 
 // Usage gives each day's runtime by indexer.

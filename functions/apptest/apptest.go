@@ -52,15 +52,16 @@ func StartServices(tb testing.TB, services []string, indexers ...string) *App {
 		model := standin.New(standin.Config{Overhead: 20 * time.Second}, app.Now)
 		model.Add(indexers...)
 		app.Search = cmp.Or(app.Search, model)
-		app.Engine = append(app.Engine, pacer.New(pacer.Config{
+		engine := pacer.New(pacer.Config{
 			Service:  name,
 			Store:    store{ledger.NewMemory(), app},
 			Search:   model,
-			Advisor:  advise.NewAdvisor(name, inspector(tb, model)),
 			Defaults: plan.Defaults{Lookback: plan.DefaultLookback, RunsAtOnce: plan.DefaultRunsAtOnce},
 			Tick:     time.Minute,
 			Wake:     func(context.Context, time.Duration) error { return nil },
-		}))
+		})
+		engine.Advisor = advise.NewAdvisor(name, inspector(tb, model))
+		app.Engine = append(app.Engine, engine)
 	}
 	app.Server = httptest.NewServer(functions.Handler(app.Engine, zerolog.New(logWriter{app})))
 	tb.Cleanup(app.Close)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
@@ -58,7 +59,7 @@ func Forget(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
 	return act(w, r, byName(engine.Forget))
 }
 
-type action func(ctx context.Context, target string) (pacer.Action, error)
+type action func(ctx context.Context, target string) (ledger.Action, error)
 
 func act(w http.ResponseWriter, r *http.Request, do action) error {
 	body, err := reply.ReadMessage(r)
@@ -78,10 +79,10 @@ func act(w http.ResponseWriter, r *http.Request, do action) error {
 
 // byName refuses a pattern.
 func byName(do action) action {
-	return func(ctx context.Context, target string) (pacer.Action, error) {
+	return func(ctx context.Context, target string) (ledger.Action, error) {
 		name, err := request.IndexerName(target)
 		if err != nil {
-			return pacer.Action{}, reply.BadRequest(err)
+			return ledger.Action{}, reply.BadRequest(err)
 		}
 		return do(ctx, name)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -116,7 +116,7 @@ func (c *chaos) spotCheck(in *instance) {
 		if err != nil {
 			return // not recorded yet, or storage is cut off
 		}
-		if receipt.State == pacer.Served {
+		if receipt.State == report.Served {
 			must(c, trulyServed(c.search.Record(), request, receipt, chaosLookback))
 			c.spotChecks++
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
 	"github.com/indexpacer/indexpacer/infra/local/broker/brokertest"
 	"github.com/indexpacer/indexpacer/shared/bus"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -190,7 +190,7 @@ func TestStoppingLeavesNothingBehindAndLosesNothing(t *testing.T) {
 			second := terminal.local("--dir", "my state", "--lookback", "1h")
 			second.expect(`continuing from .*my state`)
 			await(t, "every request waits again", func() bool {
-				status, _ := call[pacer.Status](http.MethodGet, second.url+"/api/status", "")
+				status, _ := call[report.Status](http.MethodGet, second.url+"/api/status", "")
 				waiting := map[string]int{}
 				for _, wait := range status.Waiting {
 					waiting[wait.Indexer] = wait.Requests

@@ -14,6 +14,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 func TestABlobEventEndsInAServedEvent(t *testing.T) {
@@ -53,19 +54,19 @@ func TestABlobEventEndsInAServedEvent(t *testing.T) {
 	}
 
 	id := url.QueryEscape("https://store.blob.core.windows.net/uploads/Acme/In/Q1%20%232.pdf")
-	receipt, err := call[pacer.Receipt](http.MethodGet, job.url+"/api/indexers/acme-docs/requests?id="+id, "")
-	if must(t, err); receipt.State != pacer.Served || receipt.Date.After(served.Through) {
+	receipt, err := call[report.Receipt](http.MethodGet, job.url+"/api/indexers/acme-docs/requests?id="+id, "")
+	if must(t, err); receipt.State != report.Served || receipt.Date.After(served.Through) {
 		t.Errorf("receipt %+v, though served through %s", receipt, served.Through)
 	}
-	status, err := call[pacer.Status](http.MethodGet, job.url+"/api/status", "")
+	status, err := call[report.Status](http.MethodGet, job.url+"/api/status", "")
 	if must(t, err); status.Today.Unmatched != 1 || len(job.failures().Rejected) != 0 {
 		t.Errorf("%d unmatched, failures %+v", status.Today.Unmatched, job.failures())
 	}
 }
 
-func (j *job) failures() pacer.Failures {
+func (j *job) failures() report.Failures {
 	j.Helper()
-	failures, err := call[pacer.Failures](http.MethodGet, j.url+"/api/failures", "")
+	failures, err := call[report.Failures](http.MethodGet, j.url+"/api/failures", "")
 	must(j, err)
 	return failures
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -56,7 +57,7 @@ func (h *historyOnce) Scan(ctx context.Context, in ledger.Partition, query ledge
 // trulyServed checks a receipt that says "served" against the stand-in's own
 // record: the run that it names must have succeeded, and must have begun at
 // least the look-back after the source changed.
-func trulyServed(record standin.Record, request sent, receipt pacer.Receipt, lookback time.Duration) error {
+func trulyServed(record standin.Record, request sent, receipt report.Receipt, lookback time.Duration) error {
 	if receipt.Run == nil {
 		return fmt.Errorf("%v is served by no run", request)
 	}
@@ -77,7 +78,7 @@ func (r *rig) checkServed(requests []sent, lookback time.Duration) {
 	r.Helper()
 	record := r.search.Record()
 	direct := pacer.New(pacer.Config{Service: "local", Search: r.search, Store: &historyOnce{Store: r.tables, partitions: map[ledger.Partition][]ledger.Row{}}})
-	read := func(i int) (pacer.Receipt, error) {
+	read := func(i int) (report.Receipt, error) {
 		if i%(1+len(requests)/overHTTP) == 0 {
 			return r.instances[0].receipt(requests[i])
 		}
@@ -91,7 +92,7 @@ func (r *rig) checkServed(requests []sent, lookback time.Duration) {
 			switch receipt, err := read(i); {
 			case err != nil:
 				faults[i] = fmt.Errorf("%v is lost: %w", request, err)
-			case receipt.State != pacer.Served:
+			case receipt.State != report.Served:
 				faults[i] = fmt.Errorf("%v is not served: %+v", request, receipt)
 			default:
 				faults[i] = trulyServed(record, request, receipt, lookback)

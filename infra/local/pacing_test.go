@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -44,13 +44,13 @@ func TestARunADeferralAndTheDrain(t *testing.T) {
 	r.spendAll()
 	earlier := len(r.search.Record().Calls)
 	requests = r.request(time.Minute, tenant(1))
-	var receipt pacer.Receipt
+	var receipt report.Receipt
 	await(t, "the request is deferred", func() bool {
 		receipt, _ = r.instances[0].receipt(requests[0])
 		return receipt.Reason == string(plan.NoBudget)
 	})
 	midnight := noon.Add(12 * time.Hour)
-	if receipt.State != pacer.Waiting || receipt.EstimatedStart.Before(midnight) {
+	if receipt.State != report.Waiting || receipt.EstimatedStart.Before(midnight) {
 		t.Errorf("want it waiting until midnight, got %+v", receipt)
 	}
 

@@ -25,7 +25,7 @@ import (
 	"github.com/indexpacer/indexpacer/infra/local/node"
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/ledger"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -227,13 +227,13 @@ func (r *rig) request(work time.Duration, indexers ...string) []sent {
 	return requests
 }
 
-func (in *instance) receipt(request sent) (pacer.Receipt, error) {
-	return call[pacer.Receipt](http.MethodGet, in.url+"/api/indexers/"+request.indexer+"/requests/"+request.id, "")
+func (in *instance) receipt(request sent) (report.Receipt, error) {
+	return call[report.Receipt](http.MethodGet, in.url+"/api/indexers/"+request.indexer+"/requests/"+request.id, "")
 }
 
-func (r *rig) status() pacer.Status {
+func (r *rig) status() report.Status {
 	r.Helper()
-	status, err := call[pacer.Status](http.MethodGet, r.instances[0].url+"/api/status", "")
+	status, err := call[report.Status](http.MethodGet, r.instances[0].url+"/api/status", "")
 	must(r, err)
 	return status
 }

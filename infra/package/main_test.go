@@ -24,7 +24,7 @@ import (
 	"github.com/indexpacer/indexpacer/infra/local/host"
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/config"
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -127,7 +127,7 @@ func serveOneRequest(t *testing.T, executable string, app fs.FS) {
 	_, err = queue.Send(t.Context(), []byte(`{"indexer": "tenant-1", "id": "zipped"}`))
 	must(t, err)
 
-	var receipt pacer.Receipt
+	var receipt report.Receipt
 	for deadline := time.Now().Add(2 * time.Minute); receipt.State != "served"; time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("the request was not served: %+v", receipt)

@@ -40,8 +40,9 @@ func (s Settings) Engine(credentials Credentials) (pacer.Fleet, error) {
 		}
 		own := common
 		own.Service, own.Search = service.Name, client
-		own.Advisor = advise.NewAdvisor(service.Name, client.Inspector())
-		fleet = append(fleet, pacer.New(own))
+		engine := pacer.New(own)
+		engine.Advisor = advise.NewAdvisor(service.Name, client.Inspector())
+		fleet = append(fleet, engine)
 	}
 	return fleet, nil
 }

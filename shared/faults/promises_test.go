@@ -7,6 +7,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -54,11 +55,11 @@ func (w *world) checkEveryRequest() {
 	for _, s := range w.sent {
 		state := w.checkReceipt(observer, runs, s)
 		w.tally["request "+string(state)]++
-		listed := slices.ContainsFunc(failures.Failed, func(f pacer.FailedRequests) bool { return f.Indexer == s.indexer && f.Detail != "" })
+		listed := slices.ContainsFunc(failures.Failed, func(f report.FailedRequests) bool { return f.Indexer == s.indexer && f.Detail != "" })
 		switch {
-		case state == pacer.Waiting, state == pacer.Running:
+		case state == report.Waiting, state == report.Running:
 			w.violate("%+v is %s, but nothing waits or runs", s, state)
-		case state == pacer.Failed && (!listed || !w.broken[s.indexer]):
+		case state == report.Failed && (!listed || !w.broken[s.indexer]):
 			w.violate("%+v failed; listed: %v, indexer broken: %v", s, listed, w.broken[s.indexer])
 		case state != "" && !slices.ContainsFunc(w.events, s.toldOf(state)):
 			w.violate("%+v is %s, but no event said so", s, state)
@@ -67,15 +68,15 @@ func (w *world) checkEveryRequest() {
 }
 
 // toldOf matches an event that tells of the request's state.
-func (s *sent) toldOf(state pacer.State) func(pacer.Settlement) bool {
+func (s *sent) toldOf(state report.State) func(pacer.Settlement) bool {
 	return func(event pacer.Settlement) bool {
-		return event.Indexer == s.indexer && (event.State == pacer.Failed) == (state == pacer.Failed) && s.changed.Sub(event.Through) <= plan.ClockMargin
+		return event.Indexer == s.indexer && (event.State == report.Failed) == (state == report.Failed) && s.changed.Sub(event.Through) <= plan.ClockMargin
 	}
 }
 
 // checkReceipt holds what a sender is told against what really ran. It returns
 // no state for a request that was never acknowledged.
-func (w *world) checkReceipt(observer *pacer.Pacer, runs []standin.Run, s *sent) pacer.State {
+func (w *world) checkReceipt(observer *pacer.Pacer, runs []standin.Run, s *sent) report.State {
 	if !s.acknowledged {
 		return ""
 	}
@@ -83,10 +84,10 @@ func (w *world) checkReceipt(observer *pacer.Pacer, runs []standin.Run, s *sent)
 	if err != nil {
 		w.violate("%+v was acknowledged, but has no receipt: %v", s, err)
 	}
-	if receipt.State == pacer.Waiting && receipt.Reason == "" {
+	if receipt.State == report.Waiting && receipt.Reason == "" {
 		w.violate("%+v waits for no reason", s)
 	}
-	if receipt.State != pacer.Served && receipt.State != pacer.ServedWithErrors {
+	if receipt.State != report.Served && receipt.State != report.ServedWithErrors {
 		return receipt.State
 	}
 	lookback := w.defaults.Lookback
@@ -96,7 +97,7 @@ func (w *world) checkReceipt(observer *pacer.Pacer, runs []standin.Run, s *sent)
 	}
 	served := slices.ContainsFunc(runs, func(run standin.Run) bool {
 		return run.Indexer == s.indexer && run.Result == search.Success && !run.Partial && !run.Start.Before(s.changed.Add(lookback)) &&
-			receipt.Run != nil && receipt.Run.Start.Equal(run.Start) && (run.FailedItems > 0) == (receipt.State == pacer.ServedWithErrors)
+			receipt.Run != nil && receipt.Run.Start.Equal(run.Start) && (run.FailedItems > 0) == (receipt.State == report.ServedWithErrors)
 	})
 	if !served {
 		w.violate("%+v is %s by %+v, but no such run served it", s, receipt.State, receipt.Run)

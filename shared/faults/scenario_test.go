@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
@@ -210,7 +211,7 @@ var mishaps = []mishap{
 }
 
 // operate takes an operator's action, which may be refused or lost.
-func (w *world) operate(action func(*pacer.Pacer, context.Context, string) (pacer.Action, error), indexer string) {
+func (w *world) operate(action func(*pacer.Pacer, context.Context, string) (ledger.Action, error), indexer string) {
 	w.invoke(func(ctx context.Context, engine pacer.Fleet) error {
 		_, _ = action(engine[0], ctx, indexer)
 		return nil

@@ -8,6 +8,12 @@ import (
 	"time"
 )
 
+// How long finished history is kept.
+const (
+	Retention        = 35 * 24 * time.Hour
+	ReceiptRetention = 7 * 24 * time.Hour
+)
+
 // Expire reads a page of a shelf, and deletes the rows that are older than before
 // and that keep does not claim. It starts at the key from, and returns where to go
 // on, or "" when no more can be old. keep is given a receipt's or a run's indexer.

@@ -61,6 +61,14 @@ func (l *Ledger) View(ctx context.Context, read func(*State)) error {
 	})
 }
 
+// Read is Refresh, then View.
+func (l *Ledger) Read(ctx context.Context, read func(*State)) error {
+	if err := l.Refresh(ctx); err != nil {
+		return err
+	}
+	return l.View(ctx, read)
+}
+
 // Update commits what change does to the state, all or nothing. If another
 // instance commits first, change runs again on the newer state.
 func (l *Ledger) Update(ctx context.Context, change func(*Tx)) error {

@@ -37,12 +37,25 @@ func (r Receipt) key() string { return receiptPrefix(r.Indexer, r.ID) + newestFi
 
 func receiptPrefix(indexer, id string) string { return indexer + "|" + Digest(id) + "|" }
 
+// Outcome is how a run ended. The values are public names.
+type Outcome string
+
+// The service reports the last three alike.
+const (
+	Succeeded Outcome = "success"
+	// Partial is a resetdocs or resync run, which skips ordinary changes.
+	Partial Outcome = "partial"
+	Capped  Outcome = "capped"
+	Starved Outcome = "quota_spent"
+	Faulted Outcome = "failed"
+)
+
 // Run is a finished run, whoever started it.
 type Run struct {
 	Indexer string    `json:"indexer"`
 	Start   time.Time `json:"start"`
 	End     time.Time `json:"end"`
-	Outcome string    `json:"outcome"`
+	Outcome Outcome   `json:"outcome"`
 	Outside bool      `json:"outside,omitempty"`
 	// Serves is the latest date of a request that it serves, or zero if it serves none.
 	Serves      time.Time          `json:"serves,omitzero"`

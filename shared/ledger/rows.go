@@ -93,14 +93,6 @@ type Indexer struct {
 	Failed      Failure `json:"failed,omitzero"`
 }
 
-// UsageIn is the usage in one of the two latest windows.
-func (ix *Indexer) UsageIn(window time.Time) plan.Usage {
-	if ix.Usage.Window.Equal(window) {
-		return ix.Usage
-	}
-	return ix.Previous.In(window)
-}
-
 // Streak is what has gone wrong since the latest success.
 type Streak struct {
 	Failures int `json:"failures,omitempty"`

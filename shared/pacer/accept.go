@@ -13,6 +13,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -131,7 +132,7 @@ func (c *change) record(name string, arrivals []*arrival, calendar calendar, lis
 		ix.Demand = ix.Demand.With(batch, ix.Run.Covers)
 	}
 	if late > 0 {
-		c.emitSettlement(Settlement{Indexer: name, State: Served, Through: ix.ServedThrough, Requests: late})
+		c.emitSettlement(Settlement{Indexer: name, State: report.Served, Through: ix.ServedThrough, Requests: late})
 	}
 	demand := ix.Demand
 	c.notify(zerolog.InfoLevel, "recorded", "recorded requests", func(e *zerolog.Event) {

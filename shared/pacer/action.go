@@ -9,11 +9,6 @@ import (
 	"github.com/indexpacer/indexpacer/shared/ledger"
 )
 
-const maxActionsShown = 200
-
-// Action is something that an operator did, and what came of it.
-type Action = ledger.Action
-
 type actorKey struct{}
 
 // WithActor names who is behind the actions that are taken with the context.
@@ -21,16 +16,11 @@ func WithActor(ctx context.Context, name string) context.Context {
 	return context.WithValue(ctx, actorKey{}, fmt.Sprintf("%.128s", name))
 }
 
-// Actions lists the latest actions, newest first.
-func (p *Pacer) Actions(ctx context.Context) ([]Action, error) {
-	return p.ledger.Actions(ctx, maxActionsShown)
-}
-
 // act commits an action together with its record, and then starts what it has
 // made due. do must change nothing if it refuses.
-func (p *Pacer) act(ctx context.Context, verb, target string, do func(*change) (result string, refusal error)) (Action, error) {
+func (p *Pacer) act(ctx context.Context, verb, target string, do func(*change) (result string, refusal error)) (ledger.Action, error) {
 	by, _ := ctx.Value(actorKey{}).(string)
-	action := Action{Action: verb, Target: target, By: by}
+	action := ledger.Action{Action: verb, Target: target, By: by}
 	if err := p.ledger.Refresh(ctx); err != nil {
 		return action, err
 	}

@@ -20,7 +20,7 @@ const (
 // indexer that they feed. matched says which events fed any.
 func (p *Pacer) route(ctx context.Context, blobs []arrival) (routed []arrival, matched []bool, err error) {
 	var router plan.Router
-	if err := p.read(ctx, func(state *ledger.State) { router = state.Router() }); err != nil {
+	if err := p.ledger.Read(ctx, func(state *ledger.State) { router = state.Router() }); err != nil {
 		return nil, nil, err
 	}
 	matched = make([]bool, len(blobs))

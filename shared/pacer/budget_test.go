@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
-	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -106,7 +106,7 @@ func TestOutsideRunsAreFoundAtABoundedRateAndServeRequests(t *testing.T) {
 		}
 	}
 	r.expect(request, "served")
-	r.equal([]pacer.Consumer{{Indexer: "tenant-0800", Tenant: "tenant-0800", Seconds: 200, Runs: 1}}, r.status().Consumers)
+	r.equal([]report.Consumer{{Indexer: "tenant-0800", Tenant: "tenant-0800", Seconds: 200, Runs: 1}}, r.status().Consumers)
 	r.equal(0.0, r.status().Budget.UnattributedSeconds)
 }
 

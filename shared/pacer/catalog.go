@@ -49,3 +49,13 @@ func (p *Pacer) indexers(ctx context.Context, maxAge time.Duration) ([]search.In
 	p.catalog.Store(&listing{at: p.now(), indexers: indexers})
 	return indexers, nil
 }
+
+// Existing lists the indexers that the search service has, as of this minute.
+func (p *Pacer) Existing(ctx context.Context) ([]string, error) {
+	indexers, err := p.indexers(ctx, time.Minute)
+	names := make([]string, len(indexers))
+	for i, ix := range indexers {
+		names[i] = ix.Name
+	}
+	return names, err
+}

@@ -21,16 +21,16 @@ var validPattern = regexp.MustCompile(`^[a-z0-9_*?-]{1,128}$`)
 
 // Pause keeps the indexers that match a pattern from starting. Their requests
 // are still taken, and runs in flight go on. "*" is all, present and future.
-func (p *Pacer) Pause(ctx context.Context, pattern string) (Action, error) {
+func (p *Pacer) Pause(ctx context.Context, pattern string) (ledger.Action, error) {
 	return p.setPaused(ctx, "pause", pattern, true)
 }
 
 // Resume undoes Pause for the indexers that match a pattern.
-func (p *Pacer) Resume(ctx context.Context, pattern string) (Action, error) {
+func (p *Pacer) Resume(ctx context.Context, pattern string) (ledger.Action, error) {
 	return p.setPaused(ctx, "resume", pattern, false)
 }
 
-func (p *Pacer) setPaused(ctx context.Context, verb, pattern string, paused bool) (Action, error) {
+func (p *Pacer) setPaused(ctx context.Context, verb, pattern string, paused bool) (ledger.Action, error) {
 	pattern = strings.ToLower(strings.TrimSpace(pattern))
 	return p.act(ctx, verb, pattern, func(c *change) (string, error) {
 		if !validPattern.MatchString(pattern) {
@@ -53,7 +53,7 @@ func (p *Pacer) setPaused(ctx context.Context, verb, pattern string, paused bool
 
 // Expedite puts an indexer's waiting requests first in line, lets their run use
 // the headroom, and ends its back-off.
-func (p *Pacer) Expedite(ctx context.Context, indexer string) (Action, error) {
+func (p *Pacer) Expedite(ctx context.Context, indexer string) (ledger.Action, error) {
 	return p.act(ctx, "expedite", indexer, func(c *change) (string, error) {
 		waiting, err := c.waiting(indexer)
 		if err != nil {
@@ -71,7 +71,7 @@ func (p *Pacer) Expedite(ctx context.Context, indexer string) (Action, error) {
 
 // Cancel fails an indexer's unserved requests. A run can't be stopped, so one
 // that is in flight may serve them after all.
-func (p *Pacer) Cancel(ctx context.Context, indexer string) (Action, error) {
+func (p *Pacer) Cancel(ctx context.Context, indexer string) (ledger.Action, error) {
 	return p.act(ctx, "cancel", indexer, func(c *change) (string, error) {
 		waiting, err := c.waiting(indexer)
 		if err != nil {
@@ -96,7 +96,7 @@ func (c *change) waiting(indexer string) (plan.Batch, error) {
 
 // Forget erases an indexer's row, receipts, runs and usage. It refuses while the
 // indexer waits or runs, and can be repeated if it is cut short.
-func (p *Pacer) Forget(ctx context.Context, indexer string) (Action, error) {
+func (p *Pacer) Forget(ctx context.Context, indexer string) (ledger.Action, error) {
 	action, err := p.act(ctx, "forget", indexer, func(c *change) (string, error) {
 		switch ix := c.Indexer(indexer); {
 		case ix == nil:
@@ -109,7 +109,7 @@ func (p *Pacer) Forget(ctx context.Context, indexer string) (Action, error) {
 		c.Erase(indexer)
 		service := c.EditService()
 		// Its runtime is now unexplained, and a search for it would bring the row back.
-		service.Inquiry.Abandoned = unattributed(c.State)
+		service.Inquiry.Abandoned = c.Unattributed()
 		return "erased the state and the history of " + indexer, nil
 	})
 	if err != nil {

@@ -6,18 +6,19 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
-func (r *rig) did(_ pacer.Action, err error) {
+func (r *rig) did(_ ledger.Action, err error) {
 	r.t.Helper()
 	r.ok(err)
 }
 
-func (r *rig) refuses(cause string) func(pacer.Action, error) {
-	return func(_ pacer.Action, err error) {
+func (r *rig) refuses(cause string) func(ledger.Action, error) {
+	return func(_ ledger.Action, err error) {
 		r.t.Helper()
 		if _, refused := errors.AsType[*pacer.RefusedError](err); !refused || !strings.Contains(err.Error(), cause) {
 			r.t.Errorf("got %v, want a refusal with %q", err, cause)

@@ -28,7 +28,7 @@ func (t told) notify(c *change, waits []plan.Wait, why pass) {
 		// A wait for a slot passes in moments, and comes between other reasons.
 		if due = due || (why.tick && changes < changesPerTick && wait.Reason != plan.NoSlot); due && t[name] != wait.Reason {
 			t[name], changes = wait.Reason, changes+1
-			c.notifyDeferred(zerolog.InfoLevel, name, wait.Reason, detailOf(wait))
+			c.notifyDeferred(zerolog.InfoLevel, name, wait.Reason, wait.Detail())
 		}
 	}
 }
@@ -44,19 +44,4 @@ func (c *change) notifyDeferred(level zerolog.Level, indexer string, reason plan
 	c.notify(level, "deferred", "deferred a run", func(e *zerolog.Event) {
 		e.Str("indexer", indexer).Str("reason", string(reason)).Str("detail", detail)
 	})
-}
-
-// detailOf says in plain words why an indexer waits.
-func detailOf(wait plan.Wait) string {
-	if hold := wait.Indexer.Hold; hold.Reason == wait.Reason {
-		return sentence(hold.Reason, hold.Detail)
-	}
-	return wait.Reason.Sentence()
-}
-
-func sentence(reason plan.Reason, detail string) string {
-	if detail == "" {
-		return reason.Sentence()
-	}
-	return reason.Sentence() + ": " + detail
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 // The types of event. They are public names.
@@ -35,11 +36,11 @@ type Event struct {
 // Settlement is the data of a served or failed event. It speaks of all the
 // indexer's requests dated up to Through.
 type Settlement struct {
-	Service  string    `json:"service"`
-	Indexer  string    `json:"indexer"`
-	State    State     `json:"state"`
-	Through  time.Time `json:"through"`
-	Requests int       `json:"requests"`
+	Service  string       `json:"service"`
+	Indexer  string       `json:"indexer"`
+	State    report.State `json:"state"`
+	Through  time.Time    `json:"through"`
+	Requests int          `json:"requests"`
 	// FailedItems is the serving run's. A receipt names them.
 	FailedItems int    `json:"failedItems,omitempty"`
 	Reason      string `json:"reason,omitempty"`
@@ -69,7 +70,7 @@ func (c *change) emit(kind, subject string, data any) {
 
 func (c *change) emitSettlement(s Settlement) {
 	kind := EventServed
-	if s.Service = c.config.Service; s.State == Failed {
+	if s.Service = c.config.Service; s.State == report.Failed {
 		kind = EventFailed
 	}
 	c.emit(kind, s.Indexer, s)
@@ -77,12 +78,12 @@ func (c *change) emitSettlement(s Settlement) {
 
 // emitServed tells of the requests that a run serves, those given up earlier too.
 func (c *change) emitServed(ix *ledger.Indexer, worked plan.Batch, through time.Time, failedItems int) {
-	served := Settlement{Indexer: ix.Name, State: Served, Through: through, Requests: worked.Requests, FailedItems: failedItems}
+	served := Settlement{Indexer: ix.Name, State: report.Served, Through: through, Requests: worked.Requests, FailedItems: failedItems}
 	if failed := ix.Failed.Requests; !failed.First.After(through) {
 		served.Requests += failed.Requests
 	}
 	if failedItems > 0 {
-		served.State = ServedWithErrors
+		served.State = report.ServedWithErrors
 	}
 	if served.Requests > worked.Refreshes {
 		c.emitSettlement(served)
@@ -104,7 +105,7 @@ func (c *change) emitLevel() {
 	}
 	if level != c.Service().Level {
 		c.EditService().Level = level
-		c.emit(cmp.Or(level, EventBudgetBack), "", BudgetLevel{c.config.Service, seconds(sample.Quota), seconds(max(0, sample.Remaining)), sample.End})
+		c.emit(cmp.Or(level, EventBudgetBack), "", BudgetLevel{c.config.Service, report.Seconds(sample.Quota), report.Seconds(max(0, sample.Remaining)), sample.End})
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -93,7 +94,7 @@ type RefusedError struct{ error }
 
 // Submit records requests, all or none if any is refused, and starts what is
 // due. It returns their receipts, service by service, once they are durable.
-func (f Fleet) Submit(ctx context.Context, requests []request.Request) ([]Receipt, error) {
+func (f Fleet) Submit(ctx context.Context, requests []request.Request) ([]report.Receipt, error) {
 	arrivals := make([]arrival, len(requests))
 	for i, r := range requests {
 		r.ID = cmp.Or(r.ID, uuid.NewString())
@@ -108,7 +109,7 @@ func (f Fleet) Submit(ctx context.Context, requests []request.Request) ([]Receip
 			return nil, &RefusedError{share[at].refusal}
 		}
 	}
-	receipts := make([][]Receipt, len(f))
+	receipts := make([][]report.Receipt, len(f))
 	err = f.each(func(i int) (err error) {
 		if len(shares[i]) == 0 {
 			return nil
@@ -120,7 +121,7 @@ func (f Fleet) Submit(ctx context.Context, requests []request.Request) ([]Receip
 		for _, a := range shares[i] {
 			stored = a.appendReceipt(stored)
 		}
-		receipts[i], err = f[i].receipts(ctx, stored)
+		receipts[i], err = f[i].Receipts(ctx, stored)
 		return err
 	})
 	return slices.Concat(receipts...), err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 // loggedNames bounds the indexers that the heartbeat names for one cause.
@@ -48,7 +49,7 @@ func count(active []*plan.Indexer) (waiting, running, requests int) {
 }
 
 func logBudget(e *zerolog.Event, state *ledger.State, now time.Time) {
-	budget := budgetStatus(state, now)
+	budget := report.BudgetOf(state, now)
 	e.Bool("usable", budget.Known).Float64("used_s", budget.UsedSeconds)
 	if budget.Limited {
 		e.Float64("remaining_s", budget.RemainingSeconds).Float64("quota_s", budget.QuotaSeconds).Float64("free_s", budget.FreeSeconds).
@@ -87,11 +88,11 @@ func logOutside(e *zerolog.Event, state *ledger.State) {
 		}
 	}
 	outside = max(0, outside)
-	e.Float64("outside_s", seconds(outside))
+	e.Float64("outside_s", report.Seconds(outside))
 	if !sample.Limited {
 		return
 	}
-	slices.SortStableFunc(suspects, func(a, b *ledger.Indexer) int { return cmp.Compare(spent(b, sample), spent(a, sample)) })
+	slices.SortStableFunc(suspects, func(a, b *ledger.Indexer) int { return cmp.Compare(b.Spent(sample), a.Spent(sample)) })
 	names := zerolog.Arr()
 	for _, ix := range suspects[:min(len(suspects), loggedNames)] {
 		names.Str(ix.Name)
@@ -99,13 +100,4 @@ func logOutside(e *zerolog.Event, state *ledger.State) {
 	// Schedules bunch at midnight, so the first hours' rate says little.
 	elapsed := max(sample.At.Sub(sample.Begin).Seconds()/sample.End.Sub(sample.Begin).Seconds(), 0.25)
 	e.Bool("outside_threat", outside.Seconds() > elapsed*sample.Quota.Seconds()).Array("outside_indexers", names)
-}
-
-// spent is an indexer's runtime in a sample's window, with its run in flight.
-func spent(ix *ledger.Indexer, sample plan.Sample) time.Duration {
-	runtime := ix.UsageIn(sample.Begin).Runtime
-	if ix.Running() {
-		runtime += sample.Within(ix.Run.Start(), sample.At)
-	}
-	return runtime
 }

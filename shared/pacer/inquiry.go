@@ -18,21 +18,11 @@ const (
 	catalogLife = time.Hour
 )
 
-// unattributed is the window's runtime that no known run explains.
-func unattributed(state *ledger.State) time.Duration {
-	sample := state.Service().Budget.Sample
-	rest := sample.Used
-	for ix := range state.Indexers() {
-		rest -= spent(ix, sample)
-	}
-	return max(0, rest)
-}
-
 // unexplained is what is worth searching for. The service counts whole seconds,
 // so a little always is left over.
 func unexplained(state *ledger.State) time.Duration {
 	service := state.Service()
-	rest := unattributed(state) - service.Inquiry.Abandoned
+	rest := state.Unattributed() - service.Inquiry.Abandoned
 	if rest <= 5*time.Second+service.Budget.Sample.Used/500 {
 		return 0
 	}

@@ -9,50 +9,38 @@ import (
 	"github.com/indexpacer/indexpacer/shared/search"
 )
 
-// outcome is how a run ended. The values are public names.
-type outcome string
-
-const (
-	succeeded outcome = "success"
-	// partial is a resetdocs or resync run, which skips ordinary changes.
-	partial outcome = "partial"
-	capped  outcome = "capped"
-	starved outcome = "quota_spent"
-	faulted outcome = "failed"
-)
-
 // judge tells apart the endings that the service reports alike, by the run's
 // length and the budget at the time. The message's wording can't be relied on.
-func (c *change) judge(execution search.Execution) outcome {
+func (c *change) judge(execution search.Execution) ledger.Outcome {
 	switch {
 	case execution.Result == search.Success && execution.Partial:
-		return partial
+		return ledger.Partial
 	case execution.Result == search.Success:
-		return succeeded
+		return ledger.Succeeded
 	case execution.Result == search.PersistentFailure:
-		return faulted
+		return ledger.Faulted
 	case execution.End.Sub(execution.Start) >= search.EarliestCut:
-		return capped
+		return ledger.Capped
 	case c.dryAt(execution.End):
-		return starved
+		return ledger.Starved
 	default:
-		return faulted
+		return ledger.Faulted
 	}
 }
 
 // conclude applies a run's outcome to the requests dated up to through, and
 // returns how many it served.
-func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how outcome, outside bool, through time.Time) int {
+func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how ledger.Outcome, outside bool, through time.Time) int {
 	worked, rest := ix.Demand.Split(through)
 	lesson := plan.Finished{
 		Start: execution.Start, End: execution.End, Items: execution.Items,
-		Demand: worked, Cut: how != succeeded, Outside: outside,
+		Demand: worked, Cut: how != ledger.Succeeded, Outside: outside,
 	}
 	switch {
-	case how == succeeded:
+	case how == ledger.Succeeded:
 		c.emitServed(ix, worked, through, execution.FailedItems)
 		serve(ix, through, rest)
-	case how == capped && stalled(ix, execution):
+	case how == ledger.Capped && stalled(ix, execution):
 		// The first stall may be one slow document, so it earns no long rest.
 		var cost time.Duration
 		if ix.Streak.Stalls++; ix.Streak.Stalls > 1 {
@@ -60,22 +48,22 @@ func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how ou
 		}
 		c.fault(ix, through, cost, "its runs reach the two-hour cap and start over; give the data source change detection, or split it")
 		return 0
-	case how == capped:
+	case how == ledger.Capped:
 		ix.Streak.Failures, ix.Streak.Stalls = 0, 0
-	case how == partial && !outside:
+	case how == ledger.Partial && !outside:
 		if ix.Streak.Partials++; ix.Streak.Partials > maxPartials {
 			c.fault(ix, through, execution.End.Sub(execution.Start), "its runs keep reporting a mode that skips ordinary changes")
 		}
 		return 0
-	case how == faulted && !outside:
+	case how == ledger.Faulted && !outside:
 		c.fault(ix, through, execution.End.Sub(execution.Start), cmp.Or(execution.Message, string(execution.Result)))
 		return 0
-	case how != starved || execution.Items == 0:
+	case how != ledger.Starved || execution.Items == 0:
 		return 0
 	}
 	ix.Progress = execution.End.UTC()
 	plan.Learn(&c.EditService().Memory, &ix.Indexer, lesson)
-	if how != succeeded {
+	if how != ledger.Succeeded {
 		return 0
 	}
 	return worked.Requests

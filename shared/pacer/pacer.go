@@ -11,9 +11,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
 )
@@ -35,14 +35,13 @@ type Config struct {
 	DeadLetters func(ctx context.Context, record func(context.Context, []request.Message) error) error
 	// Publish, if set, sends CloudEvents to subscribers.
 	Publish func(ctx context.Context, events [][]byte) error
-	// Advisor, if set, answers Advice.
-	Advisor *advise.Advisor
 	// Serial makes every call in turn, so that a simulation can be replayed.
 	Serial bool
 }
 
 // Pacer paces one search service. It is safe for concurrent use.
 type Pacer struct {
+	*report.Reader
 	config  Config
 	ledger  *ledger.Ledger
 	catalog catalog
@@ -52,11 +51,10 @@ type Pacer struct {
 
 // New returns an engine. It does no I/O.
 func New(config Config) *Pacer {
-	return &Pacer{config: config, ledger: ledger.New(config.Store, config.Service, config.Defaults), told: told{}, lane: lane{running: make(chan struct{}, 1)}}
+	p := &Pacer{config: config, ledger: ledger.New(config.Store, config.Service, config.Defaults), told: told{}, lane: lane{running: make(chan struct{}, 1)}}
+	p.Reader = report.NewReader(config.Service, p.ledger, p.now)
+	return p
 }
-
-// Name is the search service's name.
-func (p *Pacer) Name() string { return p.config.Service }
 
 // sample is a tick with its housekeeping, where one failure stops no other part.
 func (p *Pacer) sample(ctx context.Context) error {
@@ -76,22 +74,9 @@ func (p *Pacer) tick(ctx context.Context) error {
 	return p.advance(ctx, pass{tick: true})
 }
 
-// nowIn is the time for a report, from an instance that may never have been told it.
-func (p *Pacer) nowIn(state *ledger.State) time.Time {
-	return plan.Latest(p.now(), state.Service().Budget.Sample.At)
-}
-
 func (p *Pacer) now() time.Time {
 	now, _ := p.config.Search.Now()
 	return now.UTC()
-}
-
-// read shows the latest state to a function.
-func (p *Pacer) read(ctx context.Context, view func(*ledger.State)) error {
-	if err := p.ledger.Refresh(ctx); err != nil {
-		return err
-	}
-	return p.ledger.View(ctx, view)
 }
 
 // change is one attempt at a transaction.

@@ -8,11 +8,7 @@ import (
 	"github.com/indexpacer/indexpacer/shared/plan"
 )
 
-const (
-	retention        = 35 * 24 * time.Hour
-	receiptRetention = 7 * 24 * time.Hour
-	sweepEvery       = 24 * time.Hour
-)
+const sweepEvery = 24 * time.Hour
 
 // sweep deletes finished history that is past its retention. It does one page
 // of one shelf in a tick, so a tick's cost does not grow with the history.
@@ -37,9 +33,9 @@ func (p *Pacer) sweep(ctx context.Context) error {
 	if shelf >= ledger.Shelves {
 		return p.update(ctx, (*change).eraseIdle)
 	}
-	age := retention
+	age := ledger.Retention
 	if shelf == ledger.Receipts {
-		age = receiptRetention
+		age = ledger.ReceiptRetention
 	}
 	sweep.From, err = p.ledger.Expire(ctx, shelf, sweep.From, now.Add(-age), func(indexer string, date time.Time) bool {
 		servedThrough, found := unserved[indexer]
@@ -60,7 +56,7 @@ func (c *change) eraseIdle() {
 	var idle []string
 	for ix := range c.Indexers() {
 		last := plan.Latest(plan.Latest(ix.LastRun.End, ix.Failed.At), ix.Hold.Until)
-		if !ix.Active() && c.now.Sub(last) > retention {
+		if !ix.Active() && c.now.Sub(last) > ledger.Retention {
 			idle = append(idle, ix.Name)
 		}
 	}
@@ -70,4 +66,24 @@ func (c *change) eraseIdle() {
 	if len(idle) <= ledger.MaxEdits {
 		c.EditService().Sweep = ledger.Sweep{Due: c.now.Add(sweepEvery)}
 	}
+}
+
+// keepUsage copies the latest closed window's usage out of the indexers' rows,
+// once the runs that crossed the reset are over.
+func (p *Pacer) keepUsage(ctx context.Context) error {
+	var window time.Time
+	var usage []ledger.IndexerUsage
+	err := p.ledger.View(ctx, func(state *ledger.State) {
+		service := state.Service()
+		if sample := service.Budget.Sample; !service.Kept.Equal(service.Closed) && sample.At.Sub(sample.Begin) > overlong {
+			window, usage = service.Closed, state.UsageIn(service.Closed, nil)
+		}
+	})
+	if err != nil || window.IsZero() {
+		return err
+	}
+	if err := p.ledger.PutUsage(ctx, window, usage); err != nil {
+		return err
+	}
+	return p.update(ctx, func(c *change) { c.EditService().Kept = window })
 }

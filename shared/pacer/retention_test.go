@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -34,8 +34,8 @@ func TestStorageLevelsOffAndKeepsWhatWaits(t *testing.T) {
 	if size[30] < size[15]*3/2 || size[90] > size[45]*101/100 {
 		t.Errorf("storage should grow and then level off: %v", size)
 	}
-	if _, err := r.Receipt(t.Context(), served.indexer, served.id); !errors.Is(err, pacer.ErrNotFound) {
+	if _, err := r.Receipt(t.Context(), served.indexer, served.id); !errors.Is(err, report.ErrNotFound) {
 		t.Errorf("a served request's receipt is still there after 90 days: %v", err)
 	}
-	r.equal(pacer.Waiting, r.receipt(waiting).State)
+	r.equal(report.Waiting, r.receipt(waiting).State)
 }

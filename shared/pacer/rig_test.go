@@ -15,6 +15,7 @@ import (
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
@@ -132,7 +133,7 @@ func (r *rig) wait(length time.Duration) {
 
 func (r *rig) waitForReset() { r.wait(r.now.Truncate(day).Add(day).Sub(r.now)) }
 
-func (r *rig) receipt(of ticket) pacer.Receipt {
+func (r *rig) receipt(of ticket) report.Receipt {
 	r.t.Helper()
 	receipt, err := r.Receipt(r.t.Context(), of.indexer, of.id)
 	r.ok(err)
@@ -146,7 +147,7 @@ func (r *rig) expect(of ticket, want string) {
 	r.equal(want, strings.TrimSpace(string(receipt.State)+" "+receipt.Reason))
 }
 
-func (r *rig) status() pacer.Status {
+func (r *rig) status() report.Status {
 	r.t.Helper()
 	status, err := r.Status(r.t.Context())
 	r.ok(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 const (
@@ -39,7 +40,7 @@ func (c *change) hold(ix *ledger.Indexer, reason plan.Reason, detail string, atL
 	if ix.Hold.Reason == reason {
 		since = ix.Hold.Since
 	} else {
-		c.notifyDeferred(zerolog.WarnLevel, ix.Name, reason, sentence(reason, detail))
+		c.notifyDeferred(zerolog.WarnLevel, ix.Name, reason, plan.Hold{Reason: reason, Detail: detail}.Sentence())
 	}
 	pause := min(max(c.now.Sub(since)/2, firstRecheck, atLeast), longestRecheck)
 	ix.Hold = plan.Hold{Reason: reason, Detail: detail, Since: since, Until: c.now.Add(pause)}
@@ -79,7 +80,7 @@ func (c *change) fail(ix *ledger.Indexer, through time.Time, cause, detail strin
 	}
 	ix.Demand = rest
 	ix.Failed = ledger.Failure{Requests: ix.Failed.Requests.Merge(failed), At: c.now, Cause: cause, Detail: detail}
-	c.emitSettlement(Settlement{Indexer: ix.Name, State: Failed, Through: failed.Last, Requests: failed.Requests, Reason: cause, Detail: detail})
+	c.emitSettlement(Settlement{Indexer: ix.Name, State: report.Failed, Through: failed.Last, Requests: failed.Requests, Reason: cause, Detail: detail})
 	name := ix.Name
 	c.notify(zerolog.ErrorLevel, "requests_failed", "gave up requests", func(e *zerolog.Event) {
 		e.Str("indexer", name).Int("requests", failed.Requests).Str("cause", cause).Str("detail", detail)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -52,7 +53,7 @@ func TestABrokenIndexerCannotBurnTheBudget(t *testing.T) {
 				r.change("a", time.Second)
 				r.wait(time.Hour)
 			}
-			r.equal(pacer.Failed, r.receipt(first).State)
+			r.equal(report.Failed, r.receipt(first).State)
 			// Unchecked, it would have had all 168 hours.
 			var burnt time.Duration
 			for _, run := range r.runs() {

@@ -163,20 +163,20 @@ func (c *change) finish(ix *ledger.Indexer, execution search.Execution) {
 	served := c.conclude(ix, execution, outcome, run.Outside, through)
 
 	record := ledger.Run{
-		Indexer: ix.Name, Start: start, End: end, Outcome: string(outcome), Outside: run.Outside,
+		Indexer: ix.Name, Start: start, End: end, Outcome: outcome, Outside: run.Outside,
 		Items: execution.Items, FailedItems: execution.FailedItems, Message: execution.Message, Errors: execution.Errors,
 	}
-	if outcome == succeeded {
+	if outcome == ledger.Succeeded {
 		record.Serves = through
 	}
 	ix.LastRun, ix.LastStart = record, start
 	ix.LastRun.Errors = nil
-	if c.now.Sub(end) > retention {
+	if c.now.Sub(end) > ledger.Retention {
 		return
 	}
 	c.Archive(record)
 	c.notify(zerolog.InfoLevel, "run_finished", "a run has finished", func(e *zerolog.Event) {
-		e.Str("indexer", record.Indexer).Str("result", record.Outcome).Float64("seconds", end.Sub(start).Seconds()).
+		e.Str("indexer", record.Indexer).Str("result", string(outcome)).Float64("seconds", end.Sub(start).Seconds()).
 			Int("served", served).Int("failed_items", record.FailedItems).Bool("outside", record.Outside)
 	})
 }

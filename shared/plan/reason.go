@@ -54,3 +54,19 @@ var sentences = map[Reason]string{
 
 // Sentence says the reason in plain words.
 func (r Reason) Sentence() string { return sentences[r] }
+
+// Sentence says in plain words why an indexer is set aside.
+func (h Hold) Sentence() string {
+	if h.Detail == "" {
+		return h.Reason.Sentence()
+	}
+	return h.Reason.Sentence() + ": " + h.Detail
+}
+
+// Detail says in plain words why an indexer waits.
+func (w Wait) Detail() string {
+	if hold := w.Indexer.Hold; hold.Reason == w.Reason {
+		return hold.Sentence()
+	}
+	return w.Reason.Sentence()
+}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
@@ -53,7 +53,7 @@ type Accuracy struct {
 
 // statement is what a request was told and, once judged, what came of it.
 type statement struct {
-	pacer.StartEstimate
+	report.StartEstimate
 	indexer  string
 	accepted time.Time
 	deferred bool
@@ -110,8 +110,8 @@ func (h *host) readReceipts(ctx context.Context, arrived []Arrival, messages []r
 		s := statement{StartEstimate: receipt.StartEstimate, indexer: arrival.Indexer, accepted: h.now}
 		var cost float64
 		switch {
-		case receipt.State == pacer.Running:
-			s.StartEstimate = pacer.StartEstimate{EstimatedStart: h.now, EarliestStart: h.now, LatestStart: h.now}
+		case receipt.State == report.Running:
+			s.StartEstimate = report.StartEstimate{EstimatedStart: h.now, EarliestStart: h.now, LatestStart: h.now}
 			cost = explanation.Run.EstimateSeconds
 		case explanation.Wait != nil:
 			s.deferred, cost = true, explanation.Wait.CostSeconds

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/pacer"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -44,7 +44,7 @@ func TestAnAuditWorkedOutOnPaper(t *testing.T) {
 	at := func(minutes int) time.Time { return monday.Add(time.Duration(minutes) * time.Minute) }
 	a := &audit{every: 1, runs: map[string][]standin.Span{}, polls: map[string][]time.Time{}}
 	tell := func(indexer string, earliest, latest int) {
-		estimate := pacer.StartEstimate{EstimatedStart: at(earliest), EarliestStart: at(earliest), LatestStart: at(latest)}
+		estimate := report.StartEstimate{EstimatedStart: at(earliest), EarliestStart: at(earliest), LatestStart: at(latest)}
 		a.statements = append(a.statements, statement{StartEstimate: estimate, indexer: indexer, accepted: monday, deferred: true, cost: time.Minute})
 	}
 	run := func(indexer string, start int, ending standin.Ending) {

@@ -90,7 +90,7 @@ type share struct {
 func workedOn(run ledger.Run, line []*share) int {
 	through := run.Serves
 	if through.IsZero() {
-		if run.Outcome != "capped" && (run.Outcome != "quota_spent" || run.Items == 0) {
+		if run.Outcome != ledger.Capped && (run.Outcome != ledger.Starved || run.Items == 0) {
 			return 0
 		}
 		through = run.Start
@@ -120,7 +120,7 @@ func shareOut(over []*share, work time.Duration, documents int) {
 func startUp(runs []ledger.Run) time.Duration {
 	byIndexer := map[string][]ledger.Run{}
 	for _, run := range runs {
-		if run.Outcome == "success" {
+		if run.Outcome == ledger.Succeeded {
 			byIndexer[run.Indexer] = append(byIndexer[run.Indexer], run)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestMeasureSharesOutRunsAndSurvivesTheFile(t *testing.T) {
 	at := func(second int) time.Time { return time.Date(2027, 3, 1, 0, 0, second, 0, time.UTC) }
-	run := func(indexer, outcome string, start, length, items int) ledger.Run {
+	run := func(indexer string, outcome ledger.Outcome, start, length, items int) ledger.Run {
 		r := ledger.Run{Indexer: indexer, Outcome: outcome, Start: at(start), End: at(start + length), Items: items}
 		if outcome == "success" {
 			r.Serves = at(start - 30)

@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"context"
@@ -33,15 +33,15 @@ type Feed struct {
 }
 
 // ExplainBlob starts from a blob, given as the request that an event for it would make.
-func (p *Pacer) ExplainBlob(ctx context.Context, event request.Request) (BlobExplanation, error) {
+func (r *Reader) ExplainBlob(ctx context.Context, event request.Request) (BlobExplanation, error) {
 	e := BlobExplanation{URL: event.ID, Feeds: []Feed{}}
 	var router plan.Router
 	var unmatched int
-	if err := p.read(ctx, func(state *ledger.State) { router, unmatched = state.Router(), state.Service().Today.Unmatched }); err != nil {
+	if err := r.ledger.Read(ctx, func(state *ledger.State) { router, unmatched = state.Router(), state.Service().Today.Unmatched }); err != nil {
 		return e, err
 	}
 	for _, indexer := range router.Indexers(*event.Blob, nil) {
-		feed, err := p.feed(ctx, indexer, event)
+		feed, err := r.feed(ctx, indexer, event)
 		if err != nil {
 			return e, err
 		}
@@ -56,8 +56,8 @@ func (p *Pacer) ExplainBlob(ctx context.Context, event request.Request) (BlobExp
 	return e, nil
 }
 
-func (p *Pacer) feed(ctx context.Context, indexer string, event request.Request) (feed Feed, err error) {
-	receipt, err := p.Receipt(ctx, indexer, event.ID)
+func (r *Reader) feed(ctx context.Context, indexer string, event request.Request) (feed Feed, err error) {
+	receipt, err := r.Receipt(ctx, indexer, event.ID)
 	if err == nil {
 		feed.Receipt = &receipt
 	} else if !errors.Is(err, ErrNotFound) {
@@ -66,7 +66,7 @@ func (p *Pacer) feed(ctx context.Context, indexer string, event request.Request)
 	if receipt.Run != nil {
 		feed.Errors = slices.DeleteFunc(slices.Clone(receipt.Run.Errors), func(item search.ItemError) bool { return !mentions(item.Key, event.Blob.Path) })
 	}
-	feed.Explanation, err = p.Explain(ctx, indexer)
+	feed.Explanation, err = r.Explain(ctx, indexer)
 	return feed, err
 }
 

@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"context"
@@ -31,11 +31,11 @@ type IndexerStatus struct {
 }
 
 // Indexers lists every indexer on record, in name order.
-func (p *Pacer) Indexers(ctx context.Context) ([]IndexerStatus, error) {
+func (r *Reader) Indexers(ctx context.Context) ([]IndexerStatus, error) {
 	indexers := []IndexerStatus{}
-	err := p.read(ctx, func(state *ledger.State) {
+	err := r.ledger.Read(ctx, func(state *ledger.State) {
 		waits := map[string]*WaitStatus{}
-		for _, wait := range plan.Explain(state.Snapshot(), p.nowIn(state)) {
+		for _, wait := range plan.Explain(state.Snapshot(), r.nowIn(state)) {
 			waits[wait.Indexer.Name] = new(waitStatus(state, wait))
 		}
 		for ix := range state.Indexers() {
@@ -45,22 +45,12 @@ func (p *Pacer) Indexers(ctx context.Context) ([]IndexerStatus, error) {
 	return indexers, err
 }
 
-// Existing lists the indexers that the search service has, as of this minute.
-func (p *Pacer) Existing(ctx context.Context) ([]string, error) {
-	indexers, err := p.indexers(ctx, time.Minute)
-	names := make([]string, len(indexers))
-	for i, ix := range indexers {
-		names[i] = ix.Name
-	}
-	return names, err
-}
-
 func indexerStatus(state *ledger.State, ix *ledger.Indexer, wait *WaitStatus) IndexerStatus {
 	usage := ix.UsageIn(state.Service().Budget.Sample.Begin)
 	status := IndexerStatus{
 		Indexer: ix.Name, Tenant: ix.Terms.Tenant, State: Idle, Paused: ix.Terms.Paused,
 		Requests: ix.Demand.Total().Requests, FailedRequests: ix.Failed.Requests.Requests,
-		Seconds: seconds(usage.Runtime), Runs: usage.Runs, LastStart: ix.LastStart, ServedThrough: ix.ServedThrough,
+		Seconds: Seconds(usage.Runtime), Runs: usage.Runs, LastStart: ix.LastStart, ServedThrough: ix.ServedThrough,
 	}
 	switch {
 	case ix.Running():

@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"cmp"
@@ -87,24 +87,24 @@ type Consumer struct {
 }
 
 // Status reads the state and changes nothing.
-func (p *Pacer) Status(ctx context.Context) (Status, error) {
+func (r *Reader) Status(ctx context.Context) (Status, error) {
 	var status Status
-	err := p.read(ctx, func(state *ledger.State) { status = statusOf(state, p.nowIn(state)) })
-	status.Service = p.config.Service
+	err := r.ledger.Read(ctx, func(state *ledger.State) { status = statusOf(state, r.nowIn(state)) })
+	status.Service = r.service
 	return status, err
 }
 
 func statusOf(state *ledger.State, now time.Time) Status {
 	service, snapshot := state.Service(), state.Snapshot()
 	status := Status{
-		Now: now, Heartbeat: service.Heartbeat, Budget: budgetStatus(state, now), Today: service.Today,
+		Now: now, Heartbeat: service.Heartbeat, Budget: BudgetOf(state, now), Today: service.Today,
 		Running: []RunStatus{}, Waiting: []WaitStatus{}, Consumers: []Consumer{},
 		Pauses: append([]ledger.Pause{}, state.Pauses().Entries...), UnmatchedBlobs: append([]string{}, service.Unmatched...),
 	}
 	for ix := range state.Indexers() {
 		status.FailedRequests += ix.Failed.Requests.Requests
 		if usage := ix.Usage.In(snapshot.Budget.Sample.Begin); usage.Runtime > 0 {
-			status.Consumers = append(status.Consumers, Consumer{ix.Name, ix.Terms.Tenant, seconds(usage.Runtime), usage.Runs})
+			status.Consumers = append(status.Consumers, Consumer{ix.Name, ix.Terms.Tenant, Seconds(usage.Runtime), usage.Runs})
 		}
 		if ix.Running() {
 			status.Running = append(status.Running, runStatus(ix))
@@ -120,7 +120,7 @@ func statusOf(state *ledger.State, now time.Time) Status {
 
 func runStatus(ix *ledger.Indexer) RunStatus {
 	covered, _ := ix.Demand.Split(ix.Run.Covers)
-	return RunStatus{ix.Name, ix.Run.Start(), seconds(ix.Run.Estimate), covered.Requests, ix.Run.Outside}
+	return RunStatus{ix.Name, ix.Run.Start(), Seconds(ix.Run.Estimate), covered.Requests, ix.Run.Outside}
 }
 
 func waitStatus(state *ledger.State, wait plan.Wait) WaitStatus {
@@ -128,32 +128,24 @@ func waitStatus(state *ledger.State, wait plan.Wait) WaitStatus {
 	_, rest := ix.Demand.Split(ix.Run.Covers)
 	demand := rest.Total()
 	return WaitStatus{
-		Indexer: ix.Name, Requests: demand.Requests, Since: demand.First, Reason: wait.Reason, Detail: detailOf(wait),
-		StartEstimate: startEstimate(wait), CostSeconds: seconds(plan.Estimate(state.Service().Memory, ix)), Expedited: ix.Expedited(),
+		Indexer: ix.Name, Requests: demand.Requests, Since: demand.First, Reason: wait.Reason, Detail: wait.Detail(),
+		StartEstimate: startEstimate(wait), CostSeconds: Seconds(plan.Estimate(state.Service().Memory, ix)), Expedited: ix.Expedited(),
 	}
 }
 
-func budgetStatus(state *ledger.State, now time.Time) BudgetStatus {
+// BudgetOf is the budget in a state at a time.
+func BudgetOf(state *ledger.State, now time.Time) BudgetStatus {
 	snapshot := state.Snapshot()
 	sample := snapshot.Budget.Sample
 	budget := BudgetStatus{
 		Known: sample.Usable(now), Trouble: state.Service().Trouble.Detail,
 		SampledAt: sample.At, WindowBegin: sample.Begin, WindowEnd: sample.End, Limited: sample.Limited,
-		UsedSeconds: seconds(sample.Used), ReservedSeconds: seconds(snapshot.Reserved(now)), UnattributedSeconds: seconds(unattributed(state)),
+		UsedSeconds: Seconds(sample.Used), ReservedSeconds: Seconds(snapshot.Reserved(now)), UnattributedSeconds: Seconds(state.Unattributed()),
 	}
 	if sample.Limited {
-		budget.QuotaSeconds, budget.RemainingSeconds = seconds(sample.Quota), seconds(max(0, sample.Remaining))
+		budget.QuotaSeconds, budget.RemainingSeconds = Seconds(sample.Quota), Seconds(max(0, sample.Remaining))
 		budget.OwnBudget = sample.Quota != state.Service().Budget.Sample.Quota
-		budget.FreeSeconds = seconds(max(0, snapshot.Free(now)))
+		budget.FreeSeconds = Seconds(max(0, snapshot.Free(now)))
 	}
 	return budget
-}
-
-func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
-
-// Policy returns the stored policy, which is empty until one is applied.
-func (p *Pacer) Policy(ctx context.Context) (plan.Policy, error) {
-	var policy plan.Policy
-	err := p.read(ctx, func(state *ledger.State) { policy = state.Policy() })
-	return policy, err
 }

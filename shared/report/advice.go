@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"context"
@@ -10,12 +10,12 @@ import (
 
 // Advice says where the service's runtime is wasted. The ledger's usage tells
 // the advisor which indexers to read first.
-func (p *Pacer) Advice(ctx context.Context) (advise.Report, error) {
-	if p.config.Advisor == nil {
+func (r *Reader) Advice(ctx context.Context) (advise.Report, error) {
+	if r.Advisor == nil {
 		return advise.Report{}, ErrNotFound
 	}
 	known := map[string]time.Duration{}
-	err := p.read(ctx, func(state *ledger.State) {
+	err := r.ledger.Read(ctx, func(state *ledger.State) {
 		for ix := range state.Indexers() {
 			known[ix.Name] = ix.Usage.Runtime
 		}
@@ -23,5 +23,5 @@ func (p *Pacer) Advice(ctx context.Context) (advise.Report, error) {
 	if err != nil {
 		return advise.Report{}, err
 	}
-	return p.config.Advisor.Advise(ctx, known)
+	return r.Advisor.Advise(ctx, known)
 }

@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"fmt"

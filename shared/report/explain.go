@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"context"
@@ -26,26 +26,26 @@ type Explanation struct {
 	Wait       *WaitStatus     `json:"wait,omitempty"`
 	Run        *RunStatus      `json:"run,omitempty"`
 	Failed     *FailedRequests `json:"failed,omitempty"`
-	LastRun    *Run            `json:"lastRun,omitempty"`
+	LastRun    *ledger.Run     `json:"lastRun,omitempty"`
 	// Rule is the policy's rule that applies, if any does.
 	Rule *plan.Rule `json:"rule,omitempty"`
 }
 
 // Explain says where an indexer stands, and changes nothing.
-func (p *Pacer) Explain(ctx context.Context, indexer string) (Explanation, error) {
+func (r *Reader) Explain(ctx context.Context, indexer string) (Explanation, error) {
 	e := Explanation{Ahead: []string{}}
-	err := p.read(ctx, func(state *ledger.State) {
+	err := r.ledger.Read(ctx, func(state *ledger.State) {
 		ix := state.Indexer(indexer)
 		if ix == nil {
 			ix = &ledger.Indexer{Indexer: plan.Indexer{Name: indexer, Terms: state.Terms(indexer)}}
 		}
-		e.fill(state, ix, p.nowIn(state))
+		e.fill(state, ix, r.nowIn(state))
 	})
 	if err != nil || e.LastRun == nil || e.LastRun.FailedItems == 0 {
 		return e, err
 	}
 	// Only the history names the failed items.
-	runs, err := p.ledger.RunsOf(ctx, indexer, e.LastRun.Start, e.LastRun.Start.Add(time.Nanosecond))
+	runs, err := r.ledger.RunsOf(ctx, indexer, e.LastRun.Start, e.LastRun.Start.Add(time.Nanosecond))
 	if len(runs) > 0 {
 		e.LastRun = &runs[len(runs)-1]
 	}
@@ -79,7 +79,7 @@ func (e *Explanation) fill(state *ledger.State, ix *ledger.Indexer, now time.Tim
 		e.Rule = new(state.Policy().Rules[ix.Terms.Rule-1])
 	}
 	e.IndexerStatus = indexerStatus(state, ix, e.Wait)
-	e.tellPresent(budgetStatus(state, now), now)
+	e.tellPresent(BudgetOf(state, now), now)
 	e.tellPast(now)
 }
 
@@ -132,17 +132,17 @@ func (e *Explanation) tellPast(now time.Time) {
 		return
 	}
 	last := fmt.Sprintf("Its last run ended %s ago, after %s,", words.Roughly(now.Sub(run.End)), words.Roughly(run.End.Sub(run.Start)))
-	switch outcome(run.Outcome) {
-	case faulted:
+	switch run.Outcome {
+	case ledger.Faulted:
 		told := strings.Contains(strings.Join(e.Story, " "), strings.TrimRight(run.Message, ".;:,! "))
 		if e.say("%s and failed while budget remained, so the quota is not the cause.", last); !told {
 			e.say("The service said: %s", run.Message)
 		}
-	case starved:
+	case ledger.Starved:
 		e.say("%s when the quota was spent. It goes on once there is budget.", last)
-	case capped:
+	case ledger.Capped:
 		e.say("%s at the service's two-hour cap, which is not the daily quota.", last)
-	case partial:
+	case ledger.Partial:
 		e.say("%s and handled only reset documents, so ordinary changes needed another.", last)
 	default:
 		e.say("%s with %s processed and %d failed.", last, words.Plural(run.Items, "item"), run.FailedItems)

@@ -1,4 +1,4 @@
-package pacer
+package report
 
 import (
 	"context"
@@ -53,35 +53,36 @@ type ServingRun struct {
 }
 
 // Receipt looks up the latest request with the given id.
-func (p *Pacer) Receipt(ctx context.Context, indexer, id string) (Receipt, error) {
+func (r *Reader) Receipt(ctx context.Context, indexer, id string) (Receipt, error) {
 	// A receipt is written after its request, so the state read next includes it.
-	stored, err := p.ledger.Receipt(ctx, indexer, id)
+	stored, err := r.ledger.Receipt(ctx, indexer, id)
 	if err != nil {
 		return Receipt{}, err
 	}
-	if err := p.ledger.Refresh(ctx); err != nil {
+	if err := r.ledger.Refresh(ctx); err != nil {
 		return Receipt{}, err
 	}
-	receipts, err := p.receipts(ctx, []ledger.Receipt{stored})
+	receipts, err := r.Receipts(ctx, []ledger.Receipt{stored})
 	if err != nil {
 		return Receipt{}, err
 	}
 	return receipts[0], nil
 }
 
-func (p *Pacer) receipts(ctx context.Context, stored []ledger.Receipt) ([]Receipt, error) {
+// Receipts says how stored requests stand, as of the latest refresh or commit.
+func (r *Reader) Receipts(ctx context.Context, stored []ledger.Receipt) ([]Receipt, error) {
 	receipts := make([]Receipt, len(stored))
-	err := p.ledger.View(ctx, func(state *ledger.State) {
+	err := r.ledger.View(ctx, func(state *ledger.State) {
 		waits := sync.OnceValue(func() map[string]plan.Wait {
 			waits := map[string]plan.Wait{}
-			for _, wait := range plan.Explain(state.Snapshot(), p.nowIn(state)) {
+			for _, wait := range plan.Explain(state.Snapshot(), r.nowIn(state)) {
 				waits[wait.Indexer.Name] = wait
 			}
 			return waits
 		})
 		for i, row := range stored {
 			receipts[i] = receiptOf(row, state.Indexer(row.Indexer), waits)
-			receipts[i].Service = p.Name()
+			receipts[i].Service = r.Name()
 		}
 	})
 	for i := 0; i < len(receipts) && err == nil; i++ {
@@ -89,7 +90,7 @@ func (p *Pacer) receipts(ctx context.Context, stored []ledger.Receipt) ([]Receip
 		case "":
 			err = ErrNotFound
 		case Served:
-			err = p.addServingRun(ctx, &receipts[i])
+			err = r.addServingRun(ctx, &receipts[i])
 		default:
 		}
 	}
@@ -114,14 +115,14 @@ func receiptOf(row ledger.Receipt, ix *ledger.Indexer, waits func() map[string]p
 	default:
 		receipt.State = Waiting
 		if wait, found := waits()[ix.Name]; found {
-			receipt.Reason, receipt.Detail, receipt.StartEstimate = string(wait.Reason), detailOf(wait), startEstimate(wait)
+			receipt.Reason, receipt.Detail, receipt.StartEstimate = string(wait.Reason), wait.Detail(), startEstimate(wait)
 		}
 	}
 	return receipt
 }
 
-func (p *Pacer) addServingRun(ctx context.Context, receipt *Receipt) error {
-	run, err := p.ledger.ServingRun(ctx, receipt.Indexer, receipt.Date)
+func (r *Reader) addServingRun(ctx context.Context, receipt *Receipt) error {
+	run, err := r.ledger.ServingRun(ctx, receipt.Indexer, receipt.Date)
 	if errors.Is(err, ledger.ErrNotFound) {
 		return nil // The run is older than the history.
 	}
