@@ -16,7 +16,13 @@ type Blob struct {
 	// Path is the container and then the name, unescaped, with no slash at either end.
 	Path      string
 	Directory bool
+	// Moved marks a directory that a rename put here. See MovedAdvice.
+	Moved bool
 }
+
+// MovedAdvice is why a run does not make a Moved directory searchable.
+const MovedAdvice = "a directory was renamed, which leaves its files' timestamps as they were, so the indexer passes over them: " +
+	"update their metadata or write them again, or reset the indexer"
 
 // Events leave #, % and ? in a name unescaped, so url.Parse would cut it short
 // or refuse it. A ? begins a query only if a parameter follows.

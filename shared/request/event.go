@@ -56,6 +56,7 @@ func parseEvent(eventType string, object json.RawMessage) ([]Request, error) {
 		if err := cmp.Or(sourceErr, destinationErr); err != nil {
 			return nil, err
 		}
+		destination.Blob.Moved = destination.Blob.Directory
 		return []Request{source, destination}, nil
 	case "microsoft.eventgrid.subscriptionvalidationevent":
 		if data.ValidationCode == "" {

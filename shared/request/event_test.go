@@ -41,7 +41,9 @@ var storageEvents = func() (events []storageEvent) {
 	add("BlobDeleted", "DeleteFile", file, at("c/A"))
 	add("BlobRenamed", "SftpRename", rename, at("c/A"), at("c/B"))
 	add("DirectoryDeleted", "DeleteDirectory", file, at("c/A/"))
-	add("DirectoryRenamed", "RenameDirectory", rename, at("c/A/"), at("c/B/"))
+	moved := at("c/B/")
+	moved.Blob.Moved = true
+	add("DirectoryRenamed", "RenameDirectory", rename, at("c/A/"), moved)
 	add("DirectoryCreated", "CreateDirectory", file)
 	add("BlobTierChanged", "SetBlobTier", file)
 	add("LifecyclePolicyCompleted", "", `"url": {"of another": "shape"}`)
