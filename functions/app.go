@@ -1,3 +1,6 @@
+// Package functions is the custom handler: the HTTP server that the Functions
+// host calls. Each function has a folder, with its function.json and a thin
+// handler. This package finds the handler and runs it, and touches only the log.
 package functions
 
 import (
@@ -12,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
+	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 )
@@ -26,13 +30,34 @@ const (
 
 const invocationHeader = "X-Azure-Functions-InvocationId"
 
+// App serves every function, and the host's ping.
+type App struct {
+	Fleet pacer.Fleet
+	// Settings and Credentials are what Fleet was built from, for /api/checks.
+	Settings    config.Settings
+	Credentials config.Credentials
+	Log         zerolog.Logger
+}
+
+func (app App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/" {
+		return
+	}
+	route, problem := find(w, r)
+	if problem != nil {
+		_ = problem.Write(w) // a Problem always encodes
+		return
+	}
+	app.invoke(route, w, r)
+}
+
 // invoke runs a route's handler under a deadline, with a logger in the context.
-func (rt route) invoke(fleet pacer.Fleet, log zerolog.Logger, w http.ResponseWriter, r *http.Request) {
+func (app App) invoke(rt route, w http.ResponseWriter, r *http.Request) {
 	id, err := uuid.Parse(r.Header.Get(invocationHeader))
 	if err != nil {
 		id = uuid.New()
 	}
-	log = log.With().Str("function", rt.function).Stringer("invocation", id).Logger()
+	log := app.Log.With().Str("function", rt.function).Stringer("invocation", id).Logger()
 
 	ctx, timeout := r.Context(), httpTimeout
 	if rt.trigger {
@@ -45,7 +70,7 @@ func (rt route) invoke(fleet pacer.Fleet, log zerolog.Logger, w http.ResponseWri
 	ctx, cancel := context.WithTimeout(log.WithContext(ctx), timeout)
 	defer cancel()
 
-	if err := rt.guarded(fleet, w, r.WithContext(ctx)); err != nil {
+	if err := app.guarded(rt.handle, w, r.WithContext(ctx)); err != nil {
 		problem := explain(err, id)
 		if problem.Status >= http.StatusInternalServerError && !errors.Is(err, context.Canceled) {
 			log.Error().Str("event", "invocation_failed").Err(err).Msg("the invocation failed")
@@ -58,13 +83,13 @@ func (rt route) invoke(fleet pacer.Fleet, log zerolog.Logger, w http.ResponseWri
 var errPanic = errors.New("panic")
 
 // guarded turns a panic into the failure of this one invocation.
-func (rt route) guarded(fleet pacer.Fleet, w http.ResponseWriter, r *http.Request) (err error) {
+func (app App) guarded(handle handler, w http.ResponseWriter, r *http.Request) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v\n%s", errPanic, cause, debug.Stack())
 		}
 	}()
-	return rt.handle(fleet, w, r)
+	return handle(app, w, r)
 }
 
 // explain keeps what storage or the search service said for the log alone.

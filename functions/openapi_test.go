@@ -23,7 +23,6 @@ import (
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/advise"
-	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/doctor"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
@@ -118,7 +117,6 @@ const reportURL = "https://store.blob.core.windows.net/uploads/docs/report.pdf"
 func busyApp(t *testing.T) *apptest.App {
 	t.Helper()
 	app := apptest.Start(t, "docs", "broken", "long", "held")
-	app.Config.Handler = api.WithChecks(app.Config.Handler, config.Settings{}, nil)
 	decode[plan.Policy](call(t, app, "PUT /api/control/policy", "- {match: docs, blobPrefix: uploads/docs/, refresh: 24h}"), http.StatusOK)
 	app.Search.Fail("broken", standin.Fault{Message: "the container is gone"})
 	send := func(body string) { decode[api.Accepted](call(t, app, "POST /api/requests", body), http.StatusAccepted) }
@@ -177,7 +175,7 @@ func TestRealAnswersFitOpenAPI(t *testing.T) {
 	} {
 		tried[doc.check(t, app, x)] = true
 		// A new app has only empty lists, which must not be null.
-		if strings.HasPrefix(x.line, "GET") && !strings.HasPrefix(x.path, receipt) && x.line != "GET /api/checks" {
+		if strings.HasPrefix(x.line, "GET") && !strings.HasPrefix(x.path, receipt) {
 			doc.check(t, apptest.Start(t), x)
 		}
 	}

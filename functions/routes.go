@@ -1,14 +1,9 @@
-// Package functions is the custom handler: the HTTP server that the Functions
-// host calls. Each function has a folder, with its function.json and a thin
-// handler. They touch only the engine and the log.
 package functions
 
 import (
 	"net/http"
 	"regexp"
 	"slices"
-
-	"github.com/rs/zerolog"
 
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/control"
@@ -29,23 +24,25 @@ type route struct {
 	method   string
 	// path's named groups become path values.
 	path   *regexp.Regexp
-	handle func(pacer.Fleet, http.ResponseWriter, *http.Request) error
+	handle handler
 	// trigger marks a timer or the queue, which only the host itself invokes.
 	trigger bool
 }
 
-var routes = []route{
-	{"sample", http.MethodPost, path(`/sample`), sample.Handle, true},
-	{"dispatch", http.MethodPost, path(`/dispatch`), dispatch.Handle, true},
-	{"reset", http.MethodPost, path(`/reset`), reset.Handle, true},
+type handler func(App, http.ResponseWriter, *http.Request) error
 
-	{"api", http.MethodPost, path(`/api/requests`), api.Submit, false},
+var routes = []route{
+	{"sample", http.MethodPost, path(`/sample`), ofFleet(sample.Handle), true},
+	{"dispatch", http.MethodPost, path(`/dispatch`), ofFleet(dispatch.Handle), true},
+	{"reset", http.MethodPost, path(`/reset`), ofFleet(reset.Handle), true},
+
+	{"api", http.MethodPost, path(`/api/requests`), ofFleet(api.Submit), false},
 	{"api", http.MethodGet, path(`/api/indexers/(?P<indexer>[^/]+)/requests(?:/(?P<id>(?s:.*)))?`), ofService(api.Receipt), false},
-	{"api", http.MethodGet, path(`/api/services`), api.Services, false},
+	{"api", http.MethodGet, path(`/api/services`), ofFleet(api.Services), false},
 	{"api", http.MethodGet, path(`/api/indexers`), ofService(api.Indexers), false},
 	{"api", http.MethodGet, path(`/api/indexers/(?P<indexer>[^/]+)`), ofService(api.Explain), false},
 	{"api", http.MethodGet, path(`/api/indexers/(?P<indexer>[^/]+)/runs`), ofService(api.Runs), false},
-	{"api", http.MethodGet, path(`/api/blobs`), api.ExplainBlob, false},
+	{"api", http.MethodGet, path(`/api/blobs`), ofFleet(api.ExplainBlob), false},
 	{"api", http.MethodGet, path(`/api/names`), ofService(api.Names), false},
 	{"api", http.MethodGet, path(`/api/timeline`), ofService(api.Timeline), false},
 	{"api", http.MethodGet, path(`/api/usage`), ofService(api.Usage), false},
@@ -55,9 +52,9 @@ var routes = []route{
 	{"api", http.MethodGet, path(`/api/advice`), ofService(api.Advice), false},
 	{"api", http.MethodGet, path(`/api/week`), ofService(api.Week), false},
 	{"api", http.MethodGet, path(`/api/policy`), ofService(api.Policy), false},
-	{"api", http.MethodGet, path(`/api/checks`), api.Checks, false},
+	{"api", http.MethodGet, path(`/api/checks`), checks, false},
 
-	{"dashboard", http.MethodGet, path(dashboard.Path + `(?:/(?P<file>\w+\.\w+))?`), dashboard.Serve, false},
+	{"dashboard", http.MethodGet, path(dashboard.Path + `(?:/(?P<file>\w+\.\w+))?`), ofFleet(dashboard.Serve), false},
 
 	{"control", http.MethodPut, path(`/api/control/pause`), ofService(control.Pause), false},
 	{"control", http.MethodPut, path(`/api/control/resume`), ofService(control.Resume), false},
@@ -68,14 +65,22 @@ var routes = []route{
 	{"control", http.MethodPut, path(`/api/control/policy`), ofService(control.ApplyPolicy), false},
 }
 
+func checks(app App, w http.ResponseWriter, r *http.Request) error {
+	return api.Checks(app.Settings, app.Credentials, w, r)
+}
+
+func ofFleet(handle func(pacer.Fleet, http.ResponseWriter, *http.Request) error) handler {
+	return func(app App, w http.ResponseWriter, r *http.Request) error { return handle(app.Fleet, w, r) }
+}
+
 // ofService gives a handler the service that the query names, or the default.
-func ofService(handle func(*pacer.Pacer, http.ResponseWriter, *http.Request) error) func(pacer.Fleet, http.ResponseWriter, *http.Request) error {
-	return func(fleet pacer.Fleet, w http.ResponseWriter, r *http.Request) error {
+func ofService(handle func(*pacer.Pacer, http.ResponseWriter, *http.Request) error) handler {
+	return func(app App, w http.ResponseWriter, r *http.Request) error {
 		name, err := reply.Service(r)
 		if err != nil {
 			return err
 		}
-		engine, err := fleet.Find(name)
+		engine, err := app.Fleet.Find(name)
 		if err != nil {
 			return err
 		}
@@ -87,21 +92,6 @@ func ofService(handle func(*pacer.Pacer, http.ResponseWriter, *http.Request) err
 // none. ServeMux won't do: it cleans paths, and an id may hold "//" or "..".
 func path(pattern string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^` + pattern + `/?$`)
-}
-
-// Handler serves every function, and the host's ping.
-func Handler(fleet pacer.Fleet, log zerolog.Logger) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/" {
-			return
-		}
-		route, problem := find(w, r)
-		if problem != nil {
-			_ = problem.Write(w) // a Problem always encodes
-			return
-		}
-		route.invoke(fleet, log, w, r)
-	})
 }
 
 func find(w http.ResponseWriter, r *http.Request) (route, *reply.Problem) {

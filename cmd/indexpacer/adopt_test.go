@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/indexpacer/indexpacer/functions"
 	"github.com/indexpacer/indexpacer/shared/adopt/adopttest"
 	"github.com/indexpacer/indexpacer/shared/ledger"
@@ -25,7 +23,7 @@ func TestAdoptShowsAppliesAndUndoes(t *testing.T) {
 	}
 	service.Set("tenant-12", adopttest.Definition{})
 	engine := pacer.New(pacer.Config{Service: "local", Store: ledger.NewMemory(), Search: model, Tick: time.Minute})
-	app := httptest.NewServer(functions.Handler(pacer.Fleet{engine}, zerolog.Nop()))
+	app := httptest.NewServer(functions.App{Fleet: pacer.Fleet{engine}})
 	defer app.Close()
 	sh := newShell(t, "SEARCH_ENDPOINT="+service.URL, "INDEXPACER_URL="+app.URL)
 	expectScheduled := func(want string) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/indexpacer/indexpacer/functions/api"
+	"github.com/indexpacer/indexpacer/functions"
 	"github.com/indexpacer/indexpacer/infra/local/azurite/azuritetest"
 	"github.com/indexpacer/indexpacer/infra/local/broker/brokertest"
 	"github.com/indexpacer/indexpacer/shared/config"
@@ -34,7 +34,7 @@ func TestDoctorLooksFromHereAndFromTheApp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	deployed := httptest.NewServer(api.WithChecks(app.Config.Handler, settings, nil))
+	deployed := httptest.NewServer(functions.App{Fleet: app.Engine, Settings: settings})
 	defer deployed.Close()
 	sh := newShell(t, endpoint, "SEARCH_API_KEY=right", "INDEXPACER_URL="+deployed.URL)
 	sh.run(exitFailure, "doctor").remarks("2 checks failed").

@@ -13,11 +13,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/indexpacer/indexpacer/functions"
-	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/infra/local/child"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/search"
+	"github.com/indexpacer/indexpacer/shared/wiring"
 )
 
 type serveCommand struct{}
@@ -34,7 +34,7 @@ func (serveCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	engine, err := settings.Engine(config.AzureCredentials)
+	fleet, err := wiring.Fleet(settings, config.AzureCredentials)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (serveCommand) Run(ctx context.Context, con *console) error {
 	log.Info().Str("event", "listening").Str("service", settings.Services[0].Name).
 		Stringer("address", listener.Addr()).Str("version", version()).Msg("the handler is ready")
 
-	handler := api.WithChecks(functions.Handler(engine, log), settings, config.AzureCredentials)
+	var handler http.Handler = functions.App{Fleet: fleet, Settings: settings, Credentials: config.AzureCredentials, Log: log}
 	if con.getenv("WEBSITE_SITE_NAME") == "" {
 		handler = refuseWebPages(handler)
 	}

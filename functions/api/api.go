@@ -1,5 +1,6 @@
 // Package api is the HTTP function for pipelines and operators. Its key sends
-// requests and reads, and changes nothing else. It touches only the engine.
+// requests and reads, and changes nothing else. It touches only the engine, and
+// for its checks the connections that the settings name.
 package api
 
 import (

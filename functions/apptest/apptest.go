@@ -63,7 +63,7 @@ func StartServices(tb testing.TB, services []string, indexers ...string) *App {
 		engine.Advisor = advise.NewAdvisor(name, inspector(tb, model))
 		app.Engine = append(app.Engine, engine)
 	}
-	app.Server = httptest.NewServer(functions.Handler(app.Engine, zerolog.New(logWriter{app})))
+	app.Server = httptest.NewServer(functions.App{Fleet: app.Engine, Log: zerolog.New(logWriter{app})})
 	tb.Cleanup(app.Close)
 	return app
 }

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/indexpacer/indexpacer/functions"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/functions/dashboard"
@@ -37,7 +35,7 @@ func newSite(tb testing.TB, others ...*pacer.Pacer) *site {
 	tb.Helper()
 	findChromium(tb)
 	s := &site{App: apptest.Start(tb), tb: tb}
-	handler := functions.Handler(append(pacer.Fleet{s.Engine[0]}, others...), zerolog.Nop())
+	handler := functions.App{Fleet: append(pacer.Fleet{s.Engine[0]}, others...)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		sent, wanted, other := r.Header.Get("X-Functions-Key"), apiKey, controlKey
 		if r.Method == http.MethodPut {

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	busSetting      = "ServiceBus"
+	// BusSetting names the Service Bus connection, as dispatch's function.json has it.
+	BusSetting      = "ServiceBus"
 	namespaceSuffix = "__fullyQualifiedNamespace"
 	queueSetting    = "INDEXPACER_QUEUE"
 	eventsSetting   = "INDEXPACER_EVENTS_QUEUE"
@@ -37,7 +38,7 @@ func (q Queue) IsSet() bool { return q.given }
 func (e *environment) queue() Queue {
 	var queue Queue
 	// The host also looks for a connection under its own prefix.
-	for _, name := range []string{"AzureWebJobs" + busSetting, busSetting} {
+	for _, name := range []string{"AzureWebJobs" + BusSetting, BusSetting} {
 		if queue = e.busConnection(name); queue.given {
 			break
 		}
@@ -72,7 +73,7 @@ func parseBusString(text string) (Queue, error) {
 	fields := connectionFields(text)
 	endpoint, err := url.Parse(fields["endpoint"])
 	if err != nil || endpoint.Host == "" {
-		return Queue{}, errors.New("not a connection string that begins Endpoint=sb://; for a host name, set " + busSetting + namespaceSuffix)
+		return Queue{}, errors.New("not a connection string that begins Endpoint=sb://; for a host name, set " + BusSetting + namespaceSuffix)
 	}
 	if fields["sharedaccesssignature"] == "" && (fields["sharedaccesskeyname"] == "" || fields["sharedaccesskey"] == "") {
 		return Queue{}, errors.New("the connection string needs SharedAccessKeyName and SharedAccessKey")

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-
 	"github.com/indexpacer/indexpacer/shared/config"
 )
 
@@ -24,11 +22,6 @@ func TestFurtherServicesInheritNoKey(t *testing.T) {
 		{Name: "east", Endpoint: "https://east.search.example", APIKey: "other", APIVersion: "2026-08-01-preview"},
 		{Name: "west", Endpoint: "https://west.search.example"},
 	})
-	fleet, err := settings.Engine(func(config.Identity) (azcore.TokenCredential, error) { return idleCredential{t}, nil })
-	if err != nil {
-		t.Fatal(err)
-	}
-	equal(t, fleet.Names(), []string{"local", "local-2", "east", "west"})
 }
 
 func TestLoadSearchLooksThroughEveryService(t *testing.T) {

@@ -1,6 +1,6 @@
-// Package config reads the app's settings and the policy file, and builds the
-// engine that the settings describe. It is given the environment and the file's
-// bytes, and the clients that it builds connect only when first used.
+// Package config reads the app's settings and the policy file. It touches only
+// the environment and the bytes that it is given: the client that it makes for a
+// connection calls nothing until it is used.
 package config
 
 import (
@@ -75,7 +75,7 @@ func Load(getenv func(string) string) (Settings, error) {
 	}
 	settings.EventsQueue = env.eventsQueue(settings.Queue)
 	if !settings.Queue.IsSet() {
-		env.failf(busSetting, "not set: give a connection string, or %s%s", busSetting, namespaceSuffix)
+		env.failf(BusSetting, "not set: give a connection string, or %s%s", BusSetting, namespaceSuffix)
 	}
 	// The host has no default for it, and would run the app without dispatch.
 	if env.get("FUNCTIONS_WORKER_RUNTIME") != "" && env.get(queueSetting) == "" {

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	storageSetting = "AzureWebJobsStorage"
+	// StorageSetting names the storage connection, as the Functions host has it.
+	StorageSetting = "AzureWebJobsStorage"
 	// developmentStorage is Azurite's published account, the same everywhere.
 	developmentStorage = "AccountName=devstoreaccount1;TableEndpoint=http://127.0.0.1:10002/devstoreaccount1;" +
 		"AccountKey=Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq/K1SZFPTOtr/KBHBeksoGMGw=="
@@ -31,11 +32,11 @@ type Storage struct {
 
 // storage follows the host: a connection string comes before identity.
 func (e *environment) storage() Storage {
-	if e.get(storageSetting) != "" {
-		return setting(e, storageSetting, Storage{}, parseStorageString)
+	if e.get(StorageSetting) != "" {
+		return setting(e, StorageSetting, Storage{}, parseStorageString)
 	}
-	storage := Storage{Identity: e.identity(storageSetting)}
-	const table, blob, account = storageSetting + "__tableServiceUri", storageSetting + "__blobServiceUri", storageSetting + "__accountName"
+	storage := Storage{Identity: e.identity(StorageSetting)}
+	const table, blob, account = StorageSetting + "__tableServiceUri", StorageSetting + "__blobServiceUri", StorageSetting + "__accountName"
 	switch {
 	case e.get(table) != "":
 		storage.URL = setting(e, table, "", parseServiceURI)
@@ -46,7 +47,7 @@ func (e *environment) storage() Storage {
 		name := setting(e, account, "", matching(`[[:alnum:]]{3,24}`, "a storage account's name"))
 		storage.URL = "https://" + strings.ToLower(name) + ".table.core.windows.net"
 	default:
-		e.failf(storageSetting, "not set: give a connection string, or %s, or %s", account, table)
+		e.failf(StorageSetting, "not set: give a connection string, or %s, or %s", account, table)
 	}
 	return storage
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/indexpacer/indexpacer/infra/local/broker/brokertest"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/standin"
+	"github.com/indexpacer/indexpacer/shared/wiring"
 )
 
 type noLogin struct{}
@@ -116,7 +117,7 @@ func TestTablesQueuesAndTheHeartbeat(t *testing.T) {
 	examine := func() Report { return Examine(t.Context(), settings, "", signedOut) }
 	expect(t, examine(), map[string]string{"heartbeat": "failed: never run"})
 
-	engine, err := settings.Engine(signedOut)
+	engine, err := wiring.Fleet(settings, signedOut)
 	if err == nil {
 		err = engine.Sample(t.Context())
 	}

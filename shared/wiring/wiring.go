@@ -1,4 +1,6 @@
-package config
+// Package wiring builds the engine that the settings describe, on the real
+// clients. It makes no call: each client connects when it is first used.
+package wiring
 
 import (
 	"fmt"
@@ -6,21 +8,22 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 
 	"github.com/indexpacer/indexpacer/shared/advise"
+	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 )
 
-// Engine builds the pacer on real clients. They connect when first used, so an
-// outage fails invocations and not start-up, and they last as long as the process.
-func (s Settings) Engine(credentials Credentials) (pacer.Fleet, error) {
+// Fleet has a pacer for each search service. An outage fails its invocations and
+// not this call, and its clients last as long as the process.
+func Fleet(s config.Settings, credentials config.Credentials) (pacer.Fleet, error) {
 	credentials = shared(credentials)
 	tables, err := s.Storage.Client(credentials)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", storageSetting, err)
+		return nil, fmt.Errorf("%s: %w", config.StorageSetting, err)
 	}
 	queue, err := s.Queue.Open(credentials)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", busSetting, err)
+		return nil, fmt.Errorf("%s: %w", config.BusSetting, err)
 	}
 	common := pacer.Config{Store: ledger.NewTables(tables), Defaults: s.Defaults, Tick: s.Tick, Wake: queue.Wake, DeadLetters: queue.DeadLetters}
 	if s.EventsQueue != "" {
@@ -28,7 +31,7 @@ func (s Settings) Engine(credentials Credentials) (pacer.Fleet, error) {
 		settings.Name = s.EventsQueue
 		events, err := settings.Open(credentials)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", eventsSetting, err)
+			return nil, fmt.Errorf("events queue %s: %w", s.EventsQueue, err)
 		}
 		common.Publish = events.Publish
 	}
@@ -49,9 +52,9 @@ func (s Settings) Engine(credentials Credentials) (pacer.Fleet, error) {
 
 // shared gives the clients of one identity one credential, so that the default
 // chain is searched once.
-func shared(credentials Credentials) Credentials {
-	made := map[Identity]azcore.TokenCredential{}
-	return func(identity Identity) (azcore.TokenCredential, error) {
+func shared(credentials config.Credentials) config.Credentials {
+	made := map[config.Identity]azcore.TokenCredential{}
+	return func(identity config.Identity) (azcore.TokenCredential, error) {
 		if made[identity] == nil {
 			credential, err := credentials(identity)
 			if err != nil {

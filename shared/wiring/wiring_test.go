@@ -1,17 +1,38 @@
-package config_test
+package wiring_test
 
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/indexpacer/indexpacer/shared/config"
+	"github.com/indexpacer/indexpacer/shared/wiring"
 )
+
+type env = map[string]string
+
+const (
+	clientID = "00000000-0000-4000-8000-000000000001"
+	secret   = "c2VjcmV0"
+)
+
+// load reads a working set of settings with some changed.
+func load(t *testing.T, changes env) config.Settings {
+	t.Helper()
+	all := env{"SEARCH_ENDPOINT": "contoso.search.example", "AzureWebJobsStorage__accountName": "store", "ServiceBus__fullyQualifiedNamespace": "bus.example"}
+	maps.Copy(all, changes)
+	settings, err := config.Load(func(name string) string { return all[name] })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return settings
+}
 
 type idleCredential struct{ t *testing.T }
 
@@ -20,7 +41,7 @@ func (c idleCredential) GetToken(context.Context, policy.TokenRequestOptions) (a
 	return azcore.AccessToken{}, errors.New("no token")
 }
 
-func TestEngineMakesOnlyTheCredentialsThatItNeeds(t *testing.T) {
+func TestFleetMakesOnlyTheCredentialsThatItNeeds(t *testing.T) {
 	keys := func(endpoint, key string) env {
 		return env{
 			"SEARCH_ENDPOINT": endpoint, "SEARCH_API_KEY": key, "AzureWebJobsStorage": "UseDevelopmentStorage=true",
@@ -37,19 +58,21 @@ func TestEngineMakesOnlyTheCredentialsThatItNeeds(t *testing.T) {
 		{keys("http://localhost:9000", ""), nil},
 	} {
 		var made []config.Identity
-		_, err := mustLoad(t, c.changes).Engine(func(identity config.Identity) (azcore.TokenCredential, error) {
+		_, err := wiring.Fleet(load(t, c.changes), func(identity config.Identity) (azcore.TokenCredential, error) {
 			made = append(made, identity)
 			return idleCredential{t}, nil
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, made, c.want)
+		if diff := cmp.Diff(c.want, made); diff != "" {
+			t.Errorf("%v (-want +got):\n%s", c.changes, diff)
+		}
 	}
 }
 
-func TestEngineSaysWhichClientCouldNotSignIn(t *testing.T) {
-	_, err := mustLoad(t, env{"SEARCH_API_KEY": secret}).Engine(func(config.Identity) (azcore.TokenCredential, error) {
+func TestFleetSaysWhichClientCouldNotSignIn(t *testing.T) {
+	_, err := wiring.Fleet(load(t, env{"SEARCH_API_KEY": secret}), func(config.Identity) (azcore.TokenCredential, error) {
 		return nil, errors.New("no identity")
 	})
 	if err == nil || !strings.Contains(err.Error(), "AzureWebJobsStorage: no identity") {
@@ -57,14 +80,10 @@ func TestEngineSaysWhichClientCouldNotSignIn(t *testing.T) {
 	}
 }
 
-// Making a credential calls nothing. No test asks one of these for a token.
-func TestANamedIdentityDoesNotFallBackToTheDefaultChain(t *testing.T) {
-	managed, err := config.AzureCredentials(config.Identity{Managed: true, ClientID: clientID})
-	if _, ok := managed.(*azidentity.ManagedIdentityCredential); !ok || err != nil {
-		t.Errorf("got %T, %v", managed, err)
-	}
-	principal, err := config.AzureCredentials(config.Identity{TenantID: clientID, ClientID: clientID, ClientSecret: secret})
-	if _, ok := principal.(*azidentity.ClientSecretCredential); !ok || err != nil {
-		t.Errorf("got %T, %v", principal, err)
+func TestFleetHasEachServiceInOrder(t *testing.T) {
+	settings := load(t, env{"SEARCH_ENDPOINT_2": "127.0.0.1:9001", "SEARCH_ENDPOINT_10": "west.search.example"})
+	fleet, err := wiring.Fleet(settings, func(config.Identity) (azcore.TokenCredential, error) { return idleCredential{t}, nil })
+	if diff := cmp.Diff([]string{"contoso", "local-2", "west"}, fleet.Names()); diff != "" || err != nil {
+		t.Errorf("error %v, names (-want +got):\n%s", err, diff)
 	}
 }
