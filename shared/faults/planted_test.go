@@ -64,7 +64,7 @@ var bugs = []struct{ name, file, right, wrong string }{
 		`return fmt.Errorf("publish events: %w", err)`, "_ = err",
 	},
 	{
-		"leave dead letters where they are", "pacer/fleet.go",
+		"leave dead letters where they are", "pacer/tick.go",
 		"f[0].config.DeadLetters == nil", "true",
 	},
 }

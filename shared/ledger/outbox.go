@@ -25,14 +25,21 @@ func (tx *Tx) Emit(encode func(name string) []byte) {
 	tx.set(postKey(revision), post.encode, func() {})
 }
 
+// HasUnsent reports whether events wait in the outbox.
+func (s *State) HasUnsent() bool { return s.Service().Posted < s.Service().Outbox }
+
 // Unsent lists the oldest posts in the outbox, as many as one Tx can mark as sent.
 func (l *Ledger) Unsent(ctx context.Context) ([]Post, error) {
-	var posted, outbox int64
-	err := l.View(ctx, func(state *State) { posted, outbox = state.Service().Posted, state.Service().Outbox })
-	if err != nil || posted >= outbox {
+	var unsent *Query
+	err := l.View(ctx, func(state *State) {
+		if service := state.Service(); state.HasUnsent() {
+			unsent = &Query{From: postKey(service.Posted + 1), Below: postKey(service.Outbox + 1), Limit: MaxEdits}
+		}
+	})
+	if unsent == nil {
 		return nil, err
 	}
-	return scanIn[Post](ctx, l, l.statePartition(), Query{From: postKey(posted + 1), Below: postKey(outbox + 1), Limit: MaxEdits})
+	return scanIn[Post](ctx, l, l.statePartition(), *unsent)
 }
 
 // MarkSent deletes posts that Unsent gave, unless another instance already has.

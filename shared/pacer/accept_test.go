@@ -88,6 +88,9 @@ func TestUnknownNamesAreLimitedAndRealOnesAreNot(t *testing.T) {
 func TestRoundTripsAreFew(t *testing.T) {
 	indexers := names(1000)
 	r := newRig(t, standin.Config{}, 0, indexers...)
+	// In Azure the timer runs on an instance of its own, so the last commit is often another's.
+	timer := pacer.New(pacer.Config{Service: r.Name(), Store: r.store, Search: r.model, Tick: r.tick, Serial: true})
+	r.ok(pacer.Fleet{timer}.Sample(t.Context()))
 	r.store.trips, r.service.calls = 0, 0
 	r.service.run = func(run func() error) error {
 		if r.store.trips > 4 || r.service.calls > 2 {

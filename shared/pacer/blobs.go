@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
@@ -16,27 +17,27 @@ const (
 	unmatchedLength = 300
 )
 
-// route refreshes the state, and turns blob events into an arrival for each
-// indexer that they feed. matched says which events fed any.
-func (p *Pacer) route(ctx context.Context, blobs []arrival) (routed []arrival, matched []bool, err error) {
+// route turns blob events into an arrival for each indexer that they feed, and
+// marks in fed those that feed any.
+func (p *Pacer) route(ctx context.Context, blobs []arrival, fed []atomic.Bool) (routed []arrival, err error) {
 	var router plan.Router
-	if err := p.ledger.Read(ctx, func(state *ledger.State) { router = state.Router() }); err != nil {
-		return nil, nil, err
+	if err := p.ledger.View(ctx, func(state *ledger.State) { router = state.Router() }); err != nil {
+		return nil, err
 	}
-	matched = make([]bool, len(blobs))
 	for i, a := range blobs {
 		if a.Service != "" && a.Service != p.Name() {
 			continue
 		}
 		names, err := p.fedBy(ctx, router, *a.Blob)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for _, a.Indexer = range names {
-			routed, matched[i] = append(routed, a), true
+			routed = append(routed, a)
+			fed[i].Store(true)
 		}
 	}
-	return routed, matched, nil
+	return routed, nil
 }
 
 func (p *Pacer) fedBy(ctx context.Context, router plan.Router, blob request.Blob) ([]string, error) {

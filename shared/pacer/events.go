@@ -57,20 +57,20 @@ type BudgetLevel struct {
 
 // emit puts an event in the outbox, in the same commit as what it tells of.
 func (c *change) emit(kind, subject string, data any) {
-	if c.config.Publish == nil {
+	if c.pacer.config.Publish == nil {
 		return
 	}
 	c.Emit(func(name string) []byte {
 		// The time keeps ids apart if the table is ever restored or made anew.
 		id := fmt.Sprintf("%d-%s", c.now.UnixMilli(), name)
-		body, _ := json.Marshal(Event{"1.0", id, "/indexpacer/" + c.config.Service, kind, subject, c.now, "application/json", data}) // Plain structs always encode.
+		body, _ := json.Marshal(Event{"1.0", id, "/indexpacer/" + c.pacer.config.Service, kind, subject, c.now, "application/json", data}) // Plain structs always encode.
 		return body
 	})
 }
 
 func (c *change) emitSettlement(s Settlement) {
 	kind := EventServed
-	if s.Service = c.config.Service; s.State == report.Failed {
+	if s.Service = c.pacer.config.Service; s.State == report.Failed {
 		kind = EventFailed
 	}
 	c.emit(kind, s.Indexer, s)
@@ -105,7 +105,7 @@ func (c *change) emitLevel() {
 	}
 	if level != c.Service().Level {
 		c.EditService().Level = level
-		c.emit(cmp.Or(level, EventBudgetBack), "", BudgetLevel{c.config.Service, report.Seconds(sample.Quota), report.Seconds(max(0, sample.Remaining)), sample.End})
+		c.emit(cmp.Or(level, EventBudgetBack), "", BudgetLevel{c.pacer.config.Service, report.Seconds(sample.Quota), report.Seconds(max(0, sample.Remaining)), sample.End})
 	}
 }
 

@@ -39,25 +39,35 @@ type reading struct {
 	err     error
 }
 
-// observe polls the runs that may have ended, and reads the budget if the last
-// sample won't do. A tick polls every run and always reads.
-func (p *Pacer) observe(ctx context.Context, tick bool) (observation, error) {
-	var due []string
-	var stale bool
+// agenda is what a pass must ask the service before it decides.
+type agenda struct {
+	runs   []string
+	budget bool
+}
+
+func (a agenda) empty() bool { return len(a.runs) == 0 && !a.budget }
+
+// agenda holds the runs that may have ended, and the budget if the last sample
+// won't do. A tick polls every run and always reads the budget.
+func (p *Pacer) agenda(state *ledger.State, tick bool) agenda {
+	// Between ticks, nothing waits on a service that has stopped answering.
+	if !tick && p.silent(state) {
+		return agenda{}
+	}
 	now, synced := p.config.Search.Now()
-	err := p.ledger.View(ctx, func(state *ledger.State) {
-		// Between ticks, nothing waits on a service that has stopped answering.
-		if !tick && p.silent(state) {
-			return
-		}
-		due = runsToPoll(state.Snapshot().Active, now, tick)
-		stale = sampleIsStale(state.Service(), now, synced, p.config.Tick)
-	})
-	if err != nil {
+	return agenda{
+		runs:   runsToPoll(state.Snapshot().Active, now, tick),
+		budget: tick || sampleIsStale(state.Service(), now, synced, p.config.Tick),
+	}
+}
+
+func (p *Pacer) observe(ctx context.Context, tick bool) (observation, error) {
+	var due agenda
+	if err := p.ledger.View(ctx, func(state *ledger.State) { due = p.agenda(state, tick) }); err != nil {
 		return observation{}, err
 	}
-	seen := observation{polls: p.poll(ctx, due)}
-	if tick || stale || slices.ContainsFunc(seen.polls, poll.endedBadly) {
+	seen := observation{polls: p.poll(ctx, due.runs)}
+	if due.budget || slices.ContainsFunc(seen.polls, poll.endedBadly) {
 		seen.reading = p.readBudget(ctx)
 	}
 	return seen, nil

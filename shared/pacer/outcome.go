@@ -17,11 +17,9 @@ func (c *change) judge(execution search.Execution) ledger.Outcome {
 		return ledger.Partial
 	case execution.Result == search.Success:
 		return ledger.Succeeded
-	case execution.Result == search.PersistentFailure:
-		return ledger.Faulted
-	case execution.End.Sub(execution.Start) >= search.EarliestCut:
+	case execution.ReachedCap():
 		return ledger.Capped
-	case c.dryAt(execution.End):
+	case execution.Result != search.PersistentFailure && c.dryAt(execution.End):
 		return ledger.Starved
 	default:
 		return ledger.Faulted
@@ -84,5 +82,5 @@ func stalled(ix *ledger.Indexer, execution search.Execution) bool {
 	from := ledger.Digest(execution.InitialState)
 	repeats := from == ix.Streak.CappedFrom
 	ix.Streak.CappedFrom = from
-	return repeats || (execution.FinalState != "" && execution.FinalState == execution.InitialState)
+	return repeats || execution.StoodStill()
 }

@@ -1,14 +1,21 @@
-// Package pacer is the engine behind every function. A Fleet (fleet.go) hands
-// each call to a service's Pacer, which records requests (accept.go), reads the service (observe.go), settles runs (settle.go), and
-// starts what the planner chooses (start.go), in the order that pass.go gives.
+// Package pacer is the engine behind every function. A request goes one way:
 //
-// It reaches the world only through Config, and keeps nothing that matters in
+//	intake.go   a Fleet gives it to its service's Pacer
+//	accept.go   it is recorded, and can be acknowledged
+//	pass.go     the planner is asked, and its choices are reserved
+//	start.go    the run is asked for
+//	observe.go  a later pass reads the run's status, and the budget
+//	settle.go   the finished run is accounted for
+//	outcome.go  and if it succeeded, the request is served
+//
+// The timers enter through tick.go, and operators through control.go.
+//
+// The engine reaches the world only through Config, and keeps nothing that matters in
 // memory: any step can be repeated, or die halfway, on any instance.
 package pacer
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
@@ -51,27 +58,9 @@ type Pacer struct {
 
 // New returns an engine. It does no I/O.
 func New(config Config) *Pacer {
-	p := &Pacer{config: config, ledger: ledger.New(config.Store, config.Service, config.Defaults), told: told{}, lane: lane{running: make(chan struct{}, 1)}}
+	p := &Pacer{config: config, ledger: ledger.New(config.Store, config.Service, config.Defaults), told: told{}, lane: lane{turn: make(chan struct{}, 1)}}
 	p.Reader = report.NewReader(config.Service, p.ledger, p.now)
 	return p
-}
-
-// sample is a tick with its housekeeping, where one failure stops no other part.
-func (p *Pacer) sample(ctx context.Context) error {
-	if err := p.tick(ctx); err != nil {
-		return err
-	}
-	return errors.Join(p.heartbeat(ctx), p.inquire(ctx), p.keepUsage(ctx), p.sweep(ctx))
-}
-
-func (p *Pacer) tick(ctx context.Context) error {
-	if err := p.ledger.Refresh(ctx); err != nil {
-		return err
-	}
-	if err := p.refresh(ctx); err != nil {
-		p.trouble(ctx, "could not make refreshes", err)
-	}
-	return p.advance(ctx, pass{tick: true})
 }
 
 func (p *Pacer) now() time.Time {
@@ -82,7 +71,7 @@ func (p *Pacer) now() time.Time {
 // change is one attempt at a transaction.
 type change struct {
 	*ledger.Tx
-	config  *Config
+	pacer   *Pacer
 	now     time.Time
 	notices []notice
 }
@@ -91,7 +80,7 @@ type change struct {
 func (p *Pacer) update(ctx context.Context, apply func(*change)) error {
 	var last change
 	err := p.ledger.Update(ctx, func(tx *ledger.Tx) {
-		last = change{Tx: tx, config: &p.config, now: p.now()}
+		last = change{Tx: tx, pacer: p, now: p.now()}
 		apply(&last)
 	})
 	if err == nil {

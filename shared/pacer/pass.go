@@ -19,55 +19,87 @@ const (
 	wakeSlack = time.Second
 )
 
-// pass says why the engine is running.
+// pass is one turn of the engine: observe, settle, plan, start.
 type pass struct {
 	tick bool
 	// asked holds the indexers that requests have just come for, in order.
 	asked []string
+	// first is set if the commit that recorded them made the first round too.
+	first *round
 }
 
-// advance is one pass: observe, settle, plan, start. Starts that the service
-// turns down free their slots, so it plans again until nothing new starts.
+// round is what one commit decided: runs to start or, with none, when to look again.
+type round struct {
+	launches []launch
+	wake     time.Time
+}
+
+func (r round) empty() bool { return len(r.launches) == 0 && r.wake.IsZero() }
+
+// advance makes a pass. Starts that the service turns down free their slots, so
+// it plans again until nothing new starts.
 func (p *Pacer) advance(ctx context.Context, why pass) error {
-	seen, err := p.observe(ctx, why.tick)
-	if err != nil {
-		return err
-	}
-	var launches []launch
-	for round := 0; ; round++ {
-		var reserved []launch
-		var wake time.Time
-		err := p.update(ctx, func(c *change) {
-			if round == 0 {
-				c.absorb(seen, why.tick)
-			}
+	next, err := p.firstRound(ctx, why)
+	for rounds := 1; err == nil && len(next.launches) > 0; rounds++ {
+		launches := next.launches
+		p.each(len(launches), maxCalls, func(i int) { p.start(ctx, &launches[i]) })
+		err = p.update(ctx, func(c *change) {
 			for _, launch := range launches {
 				c.answer(launch)
 			}
-			reserved, wake = nil, time.Time{}
-			// A reservation dated by the wrong clock would be matched with the wrong run.
-			if _, synced := p.config.Search.Now(); !synced || round == maxRounds || slices.ContainsFunc(launches, launch.unavailable) {
-				return
-			}
-			decision := plan.Decide(c.Snapshot(), c.now)
-			p.told.forget(decision.Starts)
-			if reserved = c.reserve(decision.Starts); len(reserved) == 0 {
-				wake = c.claimWake(decision.Wake)
-				p.told.notify(c, decision.Waits, why)
+			next = round{}
+			if rounds < maxRounds && !slices.ContainsFunc(launches, launch.unavailable) {
+				next = c.decide(why)
 			}
 		})
-		if err != nil {
-			return err
-		}
-		if launches = reserved; len(launches) == 0 {
-			p.wake(ctx, wake)
-			if err := p.post(ctx); err != nil {
-				p.trouble(ctx, "could not send events, which wait for the next pass", err)
-			}
-			return nil
-		}
-		p.each(len(launches), maxCalls, func(i int) { p.start(ctx, &launches[i]) })
 	}
+	if err != nil {
+		return err
+	}
+	p.wake(ctx, next.wake)
+	if err := p.post(ctx); err != nil {
+		p.trouble(ctx, "could not send events, which wait for the next pass", err)
+	}
+	return nil
+}
+
+func (p *Pacer) firstRound(ctx context.Context, why pass) (first round, err error) {
+	if why.first != nil {
+		return *why.first, nil
+	}
+	seen, err := p.observe(ctx, why.tick)
+	if err != nil {
+		return first, err
+	}
+	err = p.update(ctx, func(c *change) {
+		c.absorb(seen, why.tick)
+		first = c.decide(why)
+	})
+	return first, err
+}
+
+// decideEarly makes a pass's first round in the commit that records its requests,
+// which saves a round trip. It returns nil if the pass has more to do than that.
+func (c *change) decideEarly(why pass) *round {
+	if len(why.asked) > perRound || c.HasUnsent() || !c.pacer.agenda(c.State, false).empty() {
+		return nil
+	}
+	return new(c.decide(why))
+}
+
+// decide asks the planner, and reserves what it chooses.
+func (c *change) decide(why pass) round {
+	// A reservation dated by the wrong clock would be matched with the wrong run.
+	if _, synced := c.pacer.config.Search.Now(); !synced {
+		return round{}
+	}
+	decision := plan.Decide(c.Snapshot(), c.now)
+	if len(decision.Starts) > 0 {
+		c.pacer.told.forget(decision.Starts)
+		return round{launches: c.reserve(decision.Starts)}
+	}
+	c.pacer.told.notify(c, decision.Waits, why)
+	return round{wake: c.claimWake(decision.Wake)}
 }
 
 // claimWake returns the wake-up to schedule, or zero if a tick or an earlier
@@ -75,7 +107,7 @@ func (p *Pacer) advance(ctx context.Context, why pass) error {
 func (c *change) claimWake(at time.Time) time.Time {
 	service := c.Service()
 	inTime := func(other time.Time) bool { return other.After(c.now) && other.Before(at.Add(wakeSlack)) }
-	if at.IsZero() || inTime(service.Wake) || inTime(service.Heartbeat.Add(c.config.Tick)) {
+	if at.IsZero() || inTime(service.Wake) || inTime(service.Heartbeat.Add(c.pacer.config.Tick)) {
 		return time.Time{}
 	}
 	c.EditService().Wake = at
