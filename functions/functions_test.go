@@ -254,14 +254,3 @@ func TestEveryInvocationHasADeadlineWellInsideTheLock(t *testing.T) {
 	call(t, app, "POST /reset", "").wantDone()
 	decode[report.Status](call(t, app, "GET /api/status", ""), http.StatusOK)
 }
-
-func BenchmarkFullBatch(b *testing.B) {
-	names := make([]string, 1000)
-	for i := range names {
-		names[i] = fmt.Sprint("tenant-", i%50)
-	}
-	app, envelope := apptest.Start(b, names...), batch(names...)
-	for b.Loop() {
-		call(b, app, "POST /dispatch", envelope).wantDone()
-	}
-}

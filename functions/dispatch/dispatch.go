@@ -1,8 +1,10 @@
-// Package dispatch is the Service Bus trigger. It touches only the engine: the
-// host receives the messages, and completes them if the invocation succeeds.
+// Package dispatch is the Service Bus trigger. The host receives the messages,
+// and completes them if the invocation succeeds. The package touches only the
+// engine and, for a large batch, a temporary file.
 package dispatch
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
@@ -12,9 +14,18 @@ import (
 // Handle records a batch and starts what is due. An error brings the whole batch
 // back, so a bad message is not one: the engine stores it with its reason.
 func Handle(fleet pacer.Fleet, w http.ResponseWriter, r *http.Request) error {
-	messages, err := readBatch(r.Body)
-	if err != nil {
+	var batch batch
+	defer batch.bodies.discard()
+	if err := batch.read(r.Body); err != nil {
 		return err
 	}
-	return reply.Done(w, fleet.Dispatch(r.Context(), messages))
+	var failure error
+	for messages, err := range batch.parts {
+		if err = cmp.Or(err, r.Context().Err()); err != nil {
+			return cmp.Or(failure, err)
+		}
+		// One service's failure must not hold up another's requests in a later part.
+		failure = cmp.Or(failure, fleet.Dispatch(r.Context(), messages))
+	}
+	return reply.Done(w, failure)
 }

@@ -1,92 +1,113 @@
 package dispatch
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"time"
-
-	"github.com/indexpacer/indexpacer/shared/request"
+	"strings"
 )
 
-// MaxBatch is maxMessageBatchSize in host.json.
-const MaxBatch = 1000
+// read takes in what the host posts for a binding with dataType binary and
+// cardinality many, an element at a time:
+//
+//	{"Data": {"BINDING": "[BASE64, …]"}, "Metadata": {"MessageIdArray": "[ID, …]", …}}
+func (b *batch) read(envelope io.Reader) error {
+	in := stream{json.NewDecoder(&unwrapper{source: bufio.NewReader(envelope)})}
+	bindings := 0
+	err := in.members(func(key string) error {
+		switch key {
+		case "data":
+			return in.members(func(string) error {
+				bindings++
+				return in.each('[', func() error { return b.readBody(in) })
+			})
+		case "metadata":
+			return in.members(func(key string) error { return b.readMetadata(in, key) })
+		default:
+			return in.skip()
+		}
+	})
+	switch {
+	case err != nil:
+		return fmt.Errorf("read the batch, for which function.json needs dataType binary and cardinality many: %w", err)
+	case bindings != 1:
+		return errors.New("expected the messages of exactly one binding")
+	}
+	return nil
+}
 
-// maxEnvelopeBytes has room for a full batch of the largest messages, in base64.
-const maxEnvelopeBytes = MaxBatch * request.MaxMessageBytes * 3 / 2
+func (b *batch) readBody(in stream) error {
+	if len(b.sizes) == MaxBatch {
+		return fmt.Errorf("it is over the limit of %d messages: lower maxMessageBatchSize in host.json", MaxBatch)
+	}
+	var body []byte
+	if err := in.Decode(&body); err != nil {
+		return err
+	}
+	b.sizes = append(b.sizes, len(body))
+	_, err := b.bodies.Write(body)
+	return err
+}
 
-// envelope is what the host posts for a binding with dataType binary and
-// cardinality many. Its arrays line up by index.
-type envelope struct {
-	// Data has one member, named after the binding.
-	Data     map[string]array[[]byte]
-	Metadata struct {
-		MessageIDs      array[string] `json:"MessageIdArray"`
-		SequenceNumbers array[int64]  `json:"SequenceNumberArray"`
-		Enqueued        array[string] `json:"EnqueuedTimeArray"`
-		EnqueuedUTC     array[string] `json:"EnqueuedTimeUtcArray"`
+func (b *batch) readMetadata(in stream, key string) error {
+	switch key {
+	case "messageidarray":
+		return in.Decode(&b.ids)
+	case "sequencenumberarray":
+		return in.Decode(&b.sequenceNumbers)
+	case "enqueuedtimearray":
+		return in.Decode(&b.enqueued)
+	case "enqueuedtimeutcarray":
+		return in.Decode(&b.enqueuedUTC)
+	default:
+		// Senders' own properties come this way, and can be as large as the bodies.
+		return in.skip()
 	}
 }
 
-// array is a JSON array, which the host sends inside a string.
-type array[T any] []T
+// stream walks JSON without holding more than one scalar of it.
+type stream struct{ *json.Decoder }
 
-func (a *array[T]) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		var inner string
-		if err := json.Unmarshal(data, &inner); err != nil {
+// each calls read for every entry of the next value, which must begin with open.
+func (s stream) each(open json.Delim, read func() error) error {
+	token, err := s.Token()
+	if err == nil && token != open {
+		err = fmt.Errorf("expected %v", open)
+	}
+	for err == nil && s.More() {
+		err = read()
+	}
+	if err == nil {
+		_, err = s.Token()
+	}
+	return err
+}
+
+// members calls read with each key of an object, in lower case.
+func (s stream) members(read func(key string) error) error {
+	return s.each('{', func() error {
+		token, err := s.Token()
+		if err != nil {
 			return err
 		}
-		data = []byte(inner)
-	}
-	return json.Unmarshal(data, (*[]T)(a))
+		key, _ := token.(string)
+		return read(strings.ToLower(key))
+	})
 }
 
-// at is element i, or nothing unless the array has one for each of n messages.
-func (a array[T]) at(i, n int) (element T) {
-	if len(a) == n {
-		element = a[i]
-	}
-	return element
-}
-
-// readBatch returns the messages of one invocation. A message's Enqueued is zero
-// if the host gave no time that can be read.
-func readBatch(body io.Reader) ([]request.Message, error) {
-	var batch envelope
-	if err := json.NewDecoder(io.LimitReader(body, maxEnvelopeBytes)).Decode(&batch); err != nil {
-		return nil, fmt.Errorf("not a batch of binary messages; check dataType and cardinality in function.json: %w", err)
-	}
-	bindings := slices.Collect(maps.Values(batch.Data))
-	if len(bindings) != 1 || bindings[0] == nil {
-		return nil, errors.New("expected the messages of exactly one binding")
-	}
-	bodies, meta, n := bindings[0], batch.Metadata, len(bindings[0])
-	if n > MaxBatch {
-		return nil, fmt.Errorf("a batch of %d messages is over the limit of %d: lower maxMessageBatchSize in host.json", n, MaxBatch)
-	}
-	messages := make([]request.Message, n)
-	for i := range n {
-		id := meta.MessageIDs.at(i, n)
-		if id == "" {
-			id = fmt.Sprintf("sequence-%d", meta.SequenceNumbers.at(i, n))
+func (s stream) skip() error {
+	for depth := 0; ; {
+		token, err := s.Token()
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			depth++
+		case json.Delim('}'), json.Delim(']'):
+			depth--
 		}
-		messages[i] = request.Message{ID: id, Body: bodies[i], Enqueued: firstTime(meta.Enqueued.at(i, n), meta.EnqueuedUTC.at(i, n))}
-	}
-	return messages, nil
-}
-
-// firstTime reads the first text that is a time. One with no zone is in UTC.
-func firstTime(texts ...string) time.Time {
-	for _, text := range texts {
-		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
-			if at, err := time.Parse(layout, text); err == nil {
-				return at.UTC()
-			}
+		if err != nil || depth == 0 {
+			return err
 		}
 	}
-	return time.Time{}
 }
