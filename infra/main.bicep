@@ -33,9 +33,9 @@ param blobTopic string = ''
 @description('The resource ID of a subnet, delegated to Microsoft.App/environments, that reaches the search services\' private endpoints.')
 param subnet string = ''
 
-@description('The app\'s role on each search service: Search Service Contributor, or a narrow custom one that may be refused the budget.')
-@allowed(['contributor', 'custom'])
-param searchRole string = 'contributor'
+@description('The app\'s role on each search service: Search Service Contributor without keys and deletion (limited), all of it (contributor), or only reading and running, which may be refused the budget (custom).')
+@allowed(['limited', 'contributor', 'custom'])
+param searchRole string = 'limited'
 
 @description('Further app settings, as NAME=VALUE with commas. A deployment removes any that were set by hand.')
 param settings string = ''
@@ -115,7 +115,7 @@ module searchAccess 'modules/search-access.bicep' = [
   for id in searchIds: {
     name: '${baseName}-${uniqueString(id)}'
     scope: resourceGroup(split(id, '/')[2], split(id, '/')[4])
-    params: { service: split(id, '/')[8], custom: searchRole == 'custom', appPrincipalId: identity.outputs.principalId }
+    params: { service: split(id, '/')[8], searchRole: searchRole, appPrincipalId: identity.outputs.principalId }
   }
 ]
 

@@ -201,7 +201,11 @@ func (d deployment) grants() []string {
 }
 
 func TestExactlyTheseRolesAreGranted(t *testing.T) {
-	const pacing = "app: map[actions:[read */read indexers/write]]"
+	const (
+		pacing  = "app: map[actions:[read */read indexers/write] notActions:[]]"
+		limited = "app: map[actions:[*] notActions:[delete */delete listAdminKeys/action regenerateAdminKey/action listQueryKeys/action " +
+			"createQueryKey/action indexes/write dataSources/write skillsets/write synonymMaps/write debugSessions/*]]"
+	)
 	always := []string{
 		"app: Monitoring Metrics Publisher on components/*",
 		"app: Reader on namespaces/*",
@@ -215,7 +219,8 @@ func TestExactlyTheseRolesAreGranted(t *testing.T) {
 		further    []string
 	}{
 		{object{"searchRole": "custom"}, []string{pacing + " on searchServices/contoso in /subscriptions/s1/resourceGroups/search"}},
-		{object{"blobAccount": uploads, "blobTopic": "theirs"}, []string{
+		{nil, []string{limited + " on searchServices/contoso in /subscriptions/s1/resourceGroups/search"}},
+		{object{"searchRole": "contributor", "blobAccount": uploads, "blobTopic": "theirs"}, []string{
 			"app: Search Service Contributor on searchServices/contoso in /subscriptions/s1/resourceGroups/search",
 			"topic theirs: Service Bus Data Sender on namespaces/*/queues/indexer-requests",
 		}},
@@ -242,7 +247,7 @@ func TestOtherGroupsGetOnlyRolesAndEventDelivery(t *testing.T) {
 		}
 		return slices.Sorted(slices.Values(made))
 	}
-	roles := []string{"search roleAssignments"}
+	roles := []string{"search roleAssignments", "search roleDefinitions"}
 	equal(t, "by default", outside(nil), roles)
 	equal(t, "with blob events", outside(object{"blobAccount": uploads}), append([]string{"data eventSubscriptions", "data systemTopics"}, roles...))
 	equal(t, "with the account's own topic", outside(object{"blobAccount": uploads, "blobTopic": "theirs"}), append([]string{"data eventSubscriptions"}, roles...))
