@@ -1,156 +1,82 @@
 package simulate
 
 import (
-	"context"
+	"fmt"
 	"time"
-
-	"github.com/indexpacer/indexpacer/shared/ledger"
-	"github.com/indexpacer/indexpacer/shared/search"
 )
 
-// List prices in dollars, with no free grant: Flex Consumption on demand, Table
-// Storage, and Service Bus Basic.
+const month = 30 * day
+
+// List prices in dollars, with no free grant. docs/simulator.md gives their sources.
 const (
-	pricePerGBSecond  = 0.000026
-	pricePerExecution = 0.40 / 1e6
-	pricePerTableCall = 0.00036 / 1e4
-	pricePerBusCall   = 0.05 / 1e6
-	instanceGB        = 0.5
-	leastBilled       = time.Second
-	billingStep       = 100 * time.Millisecond
-	month             = 30 * day
+	pricePerGBSecond     = 0.000026
+	pricePerExecution    = 0.40 / 1e6
+	pricePerTableCall    = 0.00036 / 1e4
+	pricePerLeaseCall    = 0.0044 / 1e4
+	pricePerBusCall      = 0.05 / 1e6
+	pricePerLogByte      = 2.30 / 1e9
+	pricePerLogRule      = 0.50 // run every 15 minutes or less often
+	pricePerMetricSeries = 0.10
 )
 
-// Assumed latencies. An invocation is taken to make its calls one by one.
+// What the default deployment pays for. The tests in infra hold the template to these.
 const (
-	tableLatency  = 20 * time.Millisecond
-	searchLatency = 100 * time.Millisecond
-	busLatency    = 30 * time.Millisecond
+	InstanceMB   = 512
+	LogRules     = 2
+	MetricSeries = 3
 )
 
-// Log Analytics' list price, and assumptions on what Application Insights adds
-// to our lines: its own columns, and the host's records of each invocation.
+// What the Functions host does in a month by itself, with sample and dispatch on
+// an instance each. One renews the host's lease, the other tries for it, and the
+// timer renews its own. A receive from a quiet queue times out after a minute.
 const (
-	pricePerLogByte        = 2.30 / 1e9
-	bytesAroundALine       = 1000
-	hostLinesPerInvocation = 3
+	leaseCalls   = int(month/(12*time.Second) + month/(5*time.Second) + month/(30*time.Second))
+	idleReceives = int(month / time.Minute)
 )
 
-const (
-	rowsPerPage = 1000
-	// busCallsPerMessage are its sending, receiving and completing.
-	busCallsPerMessage = 3
-)
+// bytesAroundALine is what a line is assumed to gain when stored: the handler's
+// own fields, the columns of Application Insights, and a second copy of the line
+// among its properties. The host's own records are off in host.json.
+const bytesAroundALine = 1000
 
-// Bill is what the functions use in 30 days like those of the trace.
+// Bill is what the default deployment uses in 30 days like those of the trace.
 type Bill struct {
 	Invocations int     `json:"invocations"`
 	Billed      Seconds `json:"billed_s"`
 	TableCalls  int     `json:"table_calls"`
+	LeaseCalls  int     `json:"lease_calls"`
 	BusCalls    int     `json:"bus_calls"`
 	// SearchCalls are counted but not priced.
 	SearchCalls int `json:"search_calls"`
 	LogBytes    int `json:"log_bytes"`
 	LogLines    int `json:"log_lines"`
-	// Dollars is for the functions, tables and queue, and LogDollars comes on top.
-	Dollars    float64 `json:"dollars"`
-	LogDollars float64 `json:"log_dollars"`
-}
-
-// meter counts what the engine does.
-type meter struct {
-	Bill
-	// elapsed is how long the current invocation has taken.
-	elapsed time.Duration
-}
-
-func (m *meter) call(count *int, latency time.Duration) {
-	*count++
-	m.elapsed += latency
-}
-
-func (m *meter) endInvocation(messages int) {
-	m.Invocations++
-	m.BusCalls += messages * busCallsPerMessage
-	m.Billed += Seconds(max(leastBilled, (m.elapsed + billingStep - 1).Truncate(billingStep)).Seconds())
-	m.elapsed = 0
-}
-
-// Write counts log output.
-func (m *meter) Write(line []byte) (int, error) {
-	m.LogBytes += len(line)
-	m.LogLines++
-	return len(line), nil
+	// Dollars is for the functions, storage and queue. TotalDollars adds the other two.
+	Dollars      float64 `json:"dollars"`
+	LogDollars   float64 `json:"log_dollars"`
+	AlertDollars float64 `json:"alert_dollars"`
+	TotalDollars float64 `json:"total_dollars"`
 }
 
 // monthly scales what was counted over a period, and prices it.
 func (m *meter) monthly(period time.Duration) *Bill {
-	bill, scale := m.Bill, float64(month)/float64(period)
-	for _, count := range []*int{&bill.Invocations, &bill.TableCalls, &bill.BusCalls, &bill.SearchCalls, &bill.LogBytes, &bill.LogLines} {
+	b, scale := m.Bill, float64(month)/float64(period)
+	for _, count := range []*int{&b.Invocations, &b.TableCalls, &b.BusCalls, &b.SearchCalls, &b.LogBytes, &b.LogLines} {
 		*count = int(float64(*count) * scale)
 	}
-	bill.Billed *= Seconds(scale)
-	bill.Dollars = float64(bill.Billed)*instanceGB*pricePerGBSecond + float64(bill.Invocations)*pricePerExecution +
-		float64(bill.TableCalls)*pricePerTableCall + float64(bill.BusCalls)*pricePerBusCall
-	bill.LogDollars = float64(bill.LogBytes+bytesAroundALine*(bill.LogLines+hostLinesPerInvocation*bill.Invocations)) * pricePerLogByte
-	return &bill
+	b.Billed *= Seconds(scale)
+	b.LeaseCalls = leaseCalls
+	b.BusCalls += idleReceives
+
+	b.Dollars = float64(b.Billed)*InstanceMB/1024*pricePerGBSecond + float64(b.Invocations)*pricePerExecution +
+		float64(b.TableCalls)*pricePerTableCall + float64(b.LeaseCalls)*pricePerLeaseCall + float64(b.BusCalls)*pricePerBusCall
+	b.LogDollars = float64(b.LogBytes+bytesAroundALine*b.LogLines) * pricePerLogByte
+	b.AlertDollars = LogRules*pricePerLogRule + MetricSeries*pricePerMetricSeries
+	b.TotalDollars = b.Dollars + b.LogDollars + b.AlertDollars
+	return &b
 }
 
-type meteredStore struct {
-	store ledger.Store
-	meter *meter
-}
-
-func (s meteredStore) count() { s.meter.call(&s.meter.TableCalls, tableLatency) }
-
-func (s meteredStore) Get(ctx context.Context, in ledger.Partition, key string) (ledger.Row, error) {
-	s.count()
-	return s.store.Get(ctx, in, key)
-}
-
-func (s meteredStore) Scan(ctx context.Context, in ledger.Partition, query ledger.Query) ([]ledger.Row, error) {
-	rows, err := s.store.Scan(ctx, in, query)
-	for range 1 + len(rows)/rowsPerPage {
-		s.count()
-	}
-	return rows, err
-}
-
-func (s meteredStore) Write(ctx context.Context, in ledger.Partition, write ledger.Write) (string, error) {
-	s.count()
-	return s.store.Write(ctx, in, write)
-}
-
-type meteredSearch struct {
-	service search.Service
-	meter   *meter
-}
-
-func (s meteredSearch) counted() search.Service {
-	s.meter.call(&s.meter.SearchCalls, searchLatency)
-	return s.service
-}
-
-func (s meteredSearch) Now() (time.Time, bool) { return s.service.Now() }
-
-func (s meteredSearch) Offset() time.Duration { return s.service.Offset() }
-
-func (s meteredSearch) Runtime(ctx context.Context) (search.Runtime, error) {
-	return s.counted().Runtime(ctx)
-}
-
-func (s meteredSearch) Indexer(ctx context.Context, name string) (search.Indexer, error) {
-	return s.counted().Indexer(ctx, name)
-}
-
-func (s meteredSearch) Indexers(ctx context.Context) ([]search.Indexer, error) {
-	return s.counted().Indexers(ctx)
-}
-
-func (s meteredSearch) Status(ctx context.Context, name string) (search.Status, error) {
-	return s.counted().Status(ctx, name)
-}
-
-func (s meteredSearch) Run(ctx context.Context, name string) error {
-	return s.counted().Run(ctx, name)
+// Describe gives the bill in a sentence.
+func (b *Bill) Describe() string {
+	return fmt.Sprintf("The app would cost $%.2f a month: $%.2f for %d invocations and their calls, $%.2f for logs and $%.2f for alerts.",
+		b.TotalDollars, b.Dollars, b.Invocations, b.LogDollars, b.AlertDollars)
 }

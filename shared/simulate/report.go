@@ -47,9 +47,7 @@ func (c Comparison) Verdict() []string {
 	if len(c.Broken()) == 0 {
 		lines = append(lines, fmt.Sprintf("All %d rules hold.", len(c.Rules)))
 	}
-	bill := c.Planner.Bill
-	return append(lines, fmt.Sprintf("The functions would cost $%.2f a month, and their logs $%.2f: %d invocations, %s billed, %d table and %d bus calls.",
-		bill.Dollars, bill.LogDollars, bill.Invocations, bill.Billed, bill.TableCalls, bill.BusCalls))
+	return append(lines, c.Planner.Bill.Describe())
 }
 
 // WriteStarts writes the log of runs that lets anyone replay a simulation.

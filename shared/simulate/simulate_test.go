@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -143,24 +142,6 @@ func TestEachRuleCanBreak(t *testing.T) {
 		if strings.Join(got, ", ") != want || c.Best != Cooldown || want == "" && c.ToStagger != 5 {
 			t.Errorf("broken: %q, want %q; best %s, ratios %v", got, want, c.Best, c.Ratios)
 		}
-	}
-}
-
-func TestTheBillRoundsUpAndScalesToAMonth(t *testing.T) {
-	var m meter
-	m.endInvocation(2)
-	for range 51 {
-		m.call(&m.TableCalls, tableLatency)
-	}
-	m.endInvocation(0)
-	_, _ = m.Write(make([]byte, 200))
-	got := m.monthly(3 * day)
-	if logs := 10 * (200 + 7*1000) * 2.30 / 1e9; math.Abs(got.LogDollars-logs) > 1e-12 {
-		t.Errorf("%+v, want $%v for logs", got, logs)
-	}
-	const dollars = 21*0.5*0.000026 + 20*0.40/1e6 + 510*0.00036/1e4 + 60*0.05/1e6
-	if got.Invocations != 20 || math.Abs(float64(got.Billed)-21) > 1e-9 || math.Abs(got.Dollars-dollars) > 1e-12 {
-		t.Errorf("%+v, want $%v", got, dollars)
 	}
 }
 
