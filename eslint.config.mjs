@@ -5,7 +5,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error', strict: 'error' } },
   {
-    files: ['infra/local/**/*.js'],
+    files: ['infra/**/*.js'],
     languageOptions: { sourceType: 'commonjs', globals: globals.node },
   },
   {

@@ -3,6 +3,7 @@ package infra
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/indexpacer/indexpacer"
 	"github.com/indexpacer/indexpacer/functions/apptest"
+	"github.com/indexpacer/indexpacer/shared/simulate"
 )
 
 func (d deployment) alerts() []object {
@@ -21,6 +23,31 @@ func (d deployment) alerts() []object {
 
 func queryOf(rule object) string {
 	return text(at(list(at(rule, "properties", "criteria", "allOf"))[0], "query"))
+}
+
+func dimensionsOf(rule object) []string {
+	dimensions := list(at(list(at(rule, "properties", "criteria", "allOf"))[0], "dimensions"))
+	return each(dimensions, func(dimension any) string { return text(at(dimension, "name")) })
+}
+
+// logAlerts holds each alert's own part of the deployed queries, by its name.
+func (d deployment) logAlerts() map[string]string {
+	queries := map[string]string{}
+	for _, rule := range d.ofType("Insights/scheduledQueryRules") {
+		for _, query := range strings.Split(queryOf(rule), "(lines")[1:] {
+			queries[captures(`project alert = (?:strcat\()?'([a-z-]+)'`, query)[0]] = query
+		}
+	}
+	return queries
+}
+
+func runbook(t *testing.T) string {
+	t.Helper()
+	page, err := os.ReadFile("../docs/alerts.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(page)
 }
 
 func captures(pattern, in string) []string {
@@ -86,19 +113,19 @@ func troubled(t *testing.T) loggedApp {
 }
 
 func TestAlertsReadOnlyWhatIsLogged(t *testing.T) {
-	rules := deploy(t, public, nil).ofType("Insights/scheduledQueryRules")
+	alerts := deploy(t, public, nil).logAlerts()
 	app := troubled(t)
-	for _, rule := range rules {
+	for name, query := range alerts {
 		var lines []object
-		for _, event := range captures(`event == '(\w+)'`, queryOf(rule)) {
+		for _, event := range captures(`event == '(\w+)'`, query) {
 			if len(app.lines(event)) == 0 {
-				t.Errorf("%s: no line has the event %s", rule["name"], event)
+				t.Errorf("%s: no line has the event %s", name, event)
 			}
 			lines = append(lines, app.lines(event)...)
 		}
-		for _, field := range append(captures(`\bline\.(\w+)`, queryOf(rule)), "service") {
+		for _, field := range append(captures(`\bline\.(\w+)`, query), "service") {
 			if !slices.ContainsFunc(lines, func(line object) bool { return line[field] != nil && line[field] != false }) {
-				t.Errorf("%s: no line sets the field %s", rule["name"], field)
+				t.Errorf("%s: no line sets the field %s", name, field)
 			}
 		}
 	}
@@ -148,52 +175,65 @@ func TestABusyDayRaisesNothing(t *testing.T) {
 
 func TestEachAlertReachesEveryoneAndSaysWhatToDo(t *testing.T) {
 	d := deploy(t, public, everything)
-	runbook, err := os.ReadFile("../docs/alerts.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	workbook := d.only(t, "Insights/workbooks")
 	var page object
 	if err := json.Unmarshal([]byte(text(at(workbook, "properties", "serializedData"))), &page); err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "the workbook's text", text(at(list(page["items"])[0], "content", "json")), string(runbook))
-	equal(t, "relative links, which lead nowhere in the workbook", captures(`\]\(([^#:)][^:)]*)\)`, string(runbook)), []string{})
+	equal(t, "the workbook's text", text(at(list(page["items"])[0], "content", "json")), runbook(t))
+	equal(t, "relative links, which lead nowhere in the workbook", captures(`\]\(([^#:)][^:)]*)\)`, runbook(t)), []string{})
 	link := fmt.Sprintf("https://portal.example.com/#@t1/resource%s/providers/Microsoft.Insights/workbooks/%s/workbook", workbook["group"], workbook["name"])
 	var anchors []string
 	for _, rule := range d.alerts() {
 		description := text(at(rule, "properties", "description"))
-		anchors = append(anchors, captures(`"indexpacer \w+.* under (\S+) at `+regexp.QuoteMeta(link)+`$`, description)...)
+		anchors = append(anchors, captures(`\[([a-z-]+)\][^\[]*"indexpacer \w+`, description)...)
+		equal(t, text(rule["name"])+" links to the workbook", strings.HasSuffix(description, link), true)
 		if len(description) > 2048 {
 			t.Errorf("%s: Azure refuses so long a description", rule["name"])
 		}
 		groups := captures(`(?i)actionGroups/(\w+)`, fmt.Sprint(at(rule, "properties", "actions")))
 		equal(t, text(rule["name"])+"'s action groups", groups, []string{"pager", "indexpacer"})
 	}
-	equal(t, "alerts that name a command and link to the workbook", len(anchors), len(d.alerts()))
-	equal(t, "sections", slices.Sorted(slices.Values(captures(`(?m)^## ([a-z-]+)\r?$`, string(runbook)))), slices.Sorted(slices.Values(anchors)))
+	alerts := slices.Collect(maps.Keys(d.logAlerts()))
+	for _, name := range d.names("Insights/metricAlerts") {
+		alerts = append(alerts, strings.TrimPrefix(name, "indexpacer-"))
+	}
+	slices.Sort(alerts)
+	equal(t, "alerts whose description names a command", slices.Sorted(slices.Values(anchors)), alerts)
+	equal(t, "sections", slices.Sorted(slices.Values(captures(`(?m)^## ([a-z-]+)\r?$`, runbook(t)))), alerts)
 	equal(t, "e-mail", at(list(at(d.only(t, "Insights/actionGroups"), "properties", "emailReceivers"))[0], "emailAddress"), "ops@example.com")
 }
 
-func TestEachServiceHasItsOwnAlerts(t *testing.T) {
-	for _, rule := range deploy(t, public, everything).ofType("Insights/scheduledQueryRules") {
-		dimensions := list(at(list(at(rule, "properties", "criteria", "allOf"))[0], "dimensions"))
-		equal(t, text(rule["name"])+"'s first dimension", at(dimensions[0], "name"), "service")
-		if rule["name"] == "indexpacer-no-heartbeat" && !strings.Contains(queryOf(rule), "'contoso,fabrikam'") {
-			t.Errorf("it can't know whose heartbeat is missing:\n%s", queryOf(rule))
-		}
+func TestEachAlertAndServiceFiresByItself(t *testing.T) {
+	d := deploy(t, public, everything)
+	for _, rule := range d.ofType("Insights/scheduledQueryRules") {
+		equal(t, text(rule["name"])+"'s dimensions", dimensionsOf(rule), []string{"alert", "service"})
 	}
+	if query := d.logAlerts()["no-heartbeat"]; !strings.Contains(query, "'contoso,fabrikam'") {
+		t.Errorf("it can't know whose heartbeat is missing:\n%s", query)
+	}
+}
+
+func TestTheBillCountsWhatIsDeployed(t *testing.T) {
+	d := deploy(t, public, nil)
+	frequencies := each(d.ofType("Insights/scheduledQueryRules"), func(rule object) any { return at(rule, "properties", "evaluationFrequency") })
+	equal(t, "rules on the log", frequencies, slices.Repeat([]any{"PT15M"}, simulate.LogRules))
+	series := 0
+	for _, rule := range d.ofType("Insights/metricAlerts") {
+		series += len(list(at(rule, "properties", "criteria", "allOf")))
+	}
+	equal(t, "metrics watched", series, simulate.MetricSeries)
+	scale := at(d.only(t, "Web/sites"), "properties", "functionAppConfig", "scaleAndConcurrency")
+	equal(t, "an instance's memory", number(at(scale, "instanceMemoryMB")), simulate.InstanceMB)
+	equal(t, "instances that are always ready", at(scale, "alwaysReady"), nil)
+	equal(t, "the queue's tier", at(d.only(t, "ServiceBus/namespaces"), "sku", "name"), "Basic")
 }
 
 func TestNothingDropsTheHeartbeat(t *testing.T) {
 	logging := decode(t, indexpacer.App, "host.json")["logging"]
 	equal(t, "the host's sampling", at(logging, "applicationInsights", "samplingSettings", "isEnabled"), false)
 	// The host logs all of stdout as Information, in the category Host.Function.Console.
-	for category, level := range as[object](at(logging, "logLevel")) {
-		if slices.Contains([]string{"default", "Host", "Host.Function", "Host.Function.Console"}, category) && level != "Information" {
-			t.Errorf("host.json sets %s to %s", category, level)
-		}
-	}
+	equal(t, "the level of stdout", at(logging, "logLevel", "Host.Function.Console"), "Information")
 	d := deploy(t, public, nil)
 	equal(t, "sampling at ingestion", at(d.only(t, "Insights/components"), "properties", "SamplingPercentage"), 100.0)
 	equal(t, "the daily cap", at(d.only(t, "OperationalInsights/workspaces"), "properties", "workspaceCapping"), nil)
