@@ -58,8 +58,10 @@ type setup struct {
 // with the stand-in in this process so that tests can read its record.
 type rig struct {
 	testing.TB
-	clock  *fastclock.Clock
-	search *standin.Model
+	clock     *fastclock.Clock
+	setup     setup
+	search    *standin.Model
+	searchURL string
 	// These reach storage and the broker even while the app is cut off from them.
 	tables *ledger.Tables
 	direct bus.Connection
@@ -89,7 +91,7 @@ type event struct {
 
 func newRig(tb testing.TB, s setup) *rig {
 	tb.Helper()
-	r := &rig{TB: tb, clock: fastclock.New()}
+	r := &rig{TB: tb, setup: s, clock: fastclock.New()}
 	if !s.start.IsZero() {
 		r.clock.Set(s.start, 1)
 	}
@@ -121,21 +123,28 @@ func newRig(tb testing.TB, s setup) *rig {
 		r.search.Handler().ServeHTTP(w, request)
 	}))
 	tb.Cleanup(service.Close)
+	r.searchURL = service.URL
 	if s.prepare != nil {
 		s.prepare(r)
 	}
 	for range max(1, s.instances) {
-		r.instances = append(r.instances, r.startInstance(s, service.URL))
+		in := r.startInstance()
+		r.instances = append(r.instances, in)
+		in.host.Fire(r.Context(), "sample")
+		if !s.quiet {
+			in.host.Listen()
+		}
 	}
 	return r
 }
 
-func (r *rig) startInstance(s setup, searchURL string) *instance {
-	in := &instance{}
+// startInstance starts a handler, and invokes nothing.
+func (r *rig) startInstance() *instance {
+	s, in := r.setup, &instance{}
 	tick := cmp.Or(s.tick, 250*time.Millisecond)
 	serviceBus := broker.ConnectionString(r.brokerLine.address())
 	env := []string{
-		"SEARCH_ENDPOINT=" + searchURL,
+		"SEARCH_ENDPOINT=" + r.searchURL,
 		"SEARCH_API_KEY=" + searchKey,
 		"AzureWebJobsStorage=" + azurite.ConnectionString(r.storageLine.address()),
 		"ServiceBus=" + serviceBus,
@@ -163,10 +172,6 @@ func (r *rig) startInstance(s setup, searchURL string) *instance {
 		}
 	})
 	in.url, in.host = front.URL, h
-	h.Fire(r.Context(), "sample")
-	if !s.quiet {
-		h.Listen()
-	}
 	return in
 }
 

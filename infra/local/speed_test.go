@@ -33,7 +33,7 @@ func measureInterfaces(b *testing.B, indexers, days int) {
 	ran := make(chan traffic, 1)
 	var r *rig
 	r = newRig(b, setup{
-		indexers: indexers, tick: time.Minute, quiet: true,
+		instances: 2, indexers: indexers, tick: time.Minute, quiet: true,
 		prepare: func(r *rig) { r.seed(indexers, days) },
 		onRun: func() {
 			select {
@@ -42,11 +42,19 @@ func measureInterfaces(b *testing.B, indexers, days int) {
 			}
 		},
 	})
-	in := r.instances[0]
+	// As in Azure, the timer has an instance of its own, so each message follows another's commit.
+	in, timer := r.instances[0], r.instances[1]
+	tick := func() { timer.host.Fire(b.Context(), "sample") }
+	run := func(command string, on *instance) {
+		out, err := exec.Command(binary(), append(strings.Fields(command), "--url", on.url)...).CombinedOutput()
+		if err != nil {
+			b.Fatalf("%s: %v\n%s", command, err, out)
+		}
+	}
 	report := func(name string, repeats int, do func()) {
 		r.measure(b, name, repeats, func() traffic { do(); return r.traffic() }, nil)
 	}
-	report("idle tick", 15, func() { in.host.Fire(b.Context(), "sample") })
+	report("idle tick", 15, tick)
 
 	in.host.Listen()
 	next := 0
@@ -56,27 +64,27 @@ func measureInterfaces(b *testing.B, indexers, days int) {
 		return <-ran
 	}, func() {
 		await(b, "the pass is over", func() bool { return len(in.logged("run_started")) == next })
-		in.host.Fire(b.Context(), "sample")
+		tick()
 	})
 
 	// Reports cost most when every indexer waits.
 	r.search.Spend(24 * time.Hour)
-	in.host.Fire(b.Context(), "sample")
+	tick()
 	all := make([]string, indexers)
 	for i := range all {
 		all[i] = tenant(i)
 	}
 	r.request(time.Second, all...)
 	r.awaitRecorded(next + indexers)
-	report("tick with all waiting", 5, func() { in.host.Fire(b.Context(), "sample") })
+	report("tick with all waiting", 5, tick)
 	for _, command := range []string{"status", "explain tenant-7", "history tenant-7", "usage --days 30"} {
-		report(command, 5, func() {
-			out, err := exec.Command(binary(), append(strings.Fields(command), "--url", in.url)...).CombinedOutput()
-			if err != nil {
-				b.Fatalf("%s: %v\n%s", command, err, out)
-			}
-		})
+		report(command, 5, func() { run(command, in) })
 	}
+	cold := r.startInstance()
+	r.measure(b, "status on a new instance", 3, func() traffic { run("status", cold); return r.traffic() }, func() {
+		cold.host.Stop()
+		cold = r.startInstance()
+	})
 	report("dashboard's data", 5, func() {
 		var calls sync.WaitGroup
 		for _, route := range []string{"status", "indexers", "timeline"} {
@@ -88,7 +96,7 @@ func measureInterfaces(b *testing.B, indexers, days int) {
 		}
 		calls.Wait()
 	})
-	fmt.Printf("  %-24s %8.0f MB\n", "handler's peak memory", in.peakMegabytes())
+	fmt.Printf("  %-24s %8.0f MB\n", "handler's peak memory", max(in.peakMegabytes(), timer.peakMegabytes()))
 }
 
 // traffic counts storage round trips and search calls.
