@@ -44,7 +44,7 @@ func (t *Tables) Get(ctx context.Context, in Partition, key string) (Row, error)
 
 // Scan implements Store.
 func (t *Tables) Scan(ctx context.Context, in Partition, query Query) ([]Row, error) {
-	options := &aztables.ListEntitiesOptions{Filter: new(filter(in, query))}
+	options := &aztables.ListEntitiesOptions{Filter: new(filter(in, query)), Format: new(aztables.MetadataFormatNone)}
 	if query.Limit > 0 && query.Limit < pageRows {
 		options.Top = new(int32(query.Limit))
 	}
