@@ -61,7 +61,7 @@ func isNotFound(err error) bool {
 
 func checkHeartbeat(ctx context.Context, stored *ledger.Ledger) Finding {
 	var last time.Time
-	err := stored.Refresh(ctx)
+	err := stored.CatchUp(ctx)
 	if err == nil {
 		err = stored.View(ctx, func(state *ledger.State) { last = state.Service().Heartbeat })
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/indexpacer/indexpacer/shared/ledger"
 )
 
-// BenchmarkFirstRefresh times what a new instance reads before it can answer.
-func BenchmarkFirstRefresh(b *testing.B) {
+// BenchmarkFirstCatchUp times what a new instance reads before it can answer.
+func BenchmarkFirstCatchUp(b *testing.B) {
 	const indexers = 3000
 	store := ledger.NewTables(azuritetest.Client(b))
 	writer := open(store, partition)
@@ -30,7 +30,7 @@ func BenchmarkFirstRefresh(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := open(store, partition).Refresh(b.Context()); err != nil {
+		if err := open(store, partition).CatchUp(b.Context()); err != nil {
 			b.Fatal(err)
 		}
 	}

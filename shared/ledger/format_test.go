@@ -82,7 +82,7 @@ func format1Opens(t *testing.T, store ledger.Store, in ledger.Partition) {
 		must(store.Write(t.Context(), to, ledger.Write{Put: []ledger.Row{{Key: r.Key, Format: 1, Revision: r.Revision, At: r.At, Data: r.Data}}}))
 	}
 	ctx, l := t.Context(), open(store, in)
-	ok(t, l.Refresh(ctx))
+	ok(t, l.CatchUp(ctx))
 
 	// Each row, decoded and encoded again by this build, must hold all that it held.
 	for _, r := range fixture {
@@ -103,7 +103,7 @@ func format1Opens(t *testing.T, store ledger.Store, in ledger.Partition) {
 		case strings.HasSuffix(r.Partition, "|usage"):
 			value = must(l.Usage(ctx, r.At))[0]
 		case kind == "commit":
-			continue // The refresh above has read it.
+			continue // Catching up, above, has read it.
 		case kind == "action":
 			value = must(l.Actions(ctx, 1))[0]
 		case kind == "day":

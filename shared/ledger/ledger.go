@@ -17,7 +17,7 @@ const maxAttempts = 50
 
 // Ledger is one search service's stored state and history.
 //
-// It keeps a copy of the state, so that a refresh reads only what other
+// It keeps a copy of the state, so that it reads only what other
 // instances have changed. The copy is never trusted: a commit succeeds only if
 // the service's row still has the ETag that the copy was made at.
 type Ledger struct {
@@ -44,16 +44,16 @@ func (l *Ledger) locked(ctx context.Context, do func() error) error {
 	}
 }
 
-// Refresh brings the state up to date. It costs one round trip when nothing
+// CatchUp brings the state up to date. It costs one round trip when nothing
 // has changed.
-func (l *Ledger) Refresh(ctx context.Context) error {
+func (l *Ledger) CatchUp(ctx context.Context) error {
 	return l.locked(ctx, func() error {
-		_, err := l.refresh(ctx)
+		_, err := l.catchUp(ctx)
 		return err
 	})
 }
 
-// View reads the state as of the latest refresh or commit.
+// View reads the state as of the latest catch-up or commit.
 func (l *Ledger) View(ctx context.Context, read func(*State)) error {
 	return l.locked(ctx, func() error {
 		read(l.state)
@@ -61,9 +61,9 @@ func (l *Ledger) View(ctx context.Context, read func(*State)) error {
 	})
 }
 
-// Read is Refresh, then View.
+// Read is CatchUp, then View.
 func (l *Ledger) Read(ctx context.Context, read func(*State)) error {
-	if err := l.Refresh(ctx); err != nil {
+	if err := l.CatchUp(ctx); err != nil {
 		return err
 	}
 	return l.View(ctx, read)
@@ -79,7 +79,7 @@ func (l *Ledger) Update(ctx context.Context, change func(*Tx)) error {
 				return err
 			}
 			// When a reply is lost the SDK sends the commit again, and it conflicts with itself.
-			if commits, err := l.refresh(ctx); err != nil || slices.Contains(commits, id) {
+			if commits, err := l.catchUp(ctx); err != nil || slices.Contains(commits, id) {
 				return err
 			}
 		}
@@ -116,10 +116,10 @@ func (l *Ledger) attempt(ctx context.Context, id string, change func(*Tx)) error
 	return nil
 }
 
-// refresh reads the service's row before the others. They can only be as new
+// catchUp reads the service's row before the others. They can only be as new
 // or newer, and if they are newer the next commit fails on its ETag. It returns
 // the ids of the commits that it caught up with, as far as the journal has them.
-func (l *Ledger) refresh(ctx context.Context) (commits []string, err error) {
+func (l *Ledger) catchUp(ctx context.Context) (commits []string, err error) {
 	state := l.state
 	head, err := l.store.Get(ctx, l.statePartition(), serviceKey)
 	if errors.Is(err, ErrNotFound) {

@@ -36,14 +36,14 @@ func summary(t *testing.T, l *ledger.Ledger) (lines []string) {
 
 func instancesShareState(t *testing.T, store ledger.Store, in ledger.Partition) {
 	a, b := open(store, in), open(store, in)
-	// Neither refreshes first, so each write but the first meets a conflict.
+	// Neither catches up first, so each write but the first meets a conflict.
 	ok(t, a.Update(t.Context(), func(tx *ledger.Tx) { ask(tx, "y"); ask(tx, "z") }))
 	ok(t, b.Update(t.Context(), func(tx *ledger.Tx) { ask(tx, "y"); ask(tx, "x") }))
 	ok(t, a.Update(t.Context(), func(tx *ledger.Tx) { tx.SetPolicy(plan.Policy{Rules: []plan.Rule{{Match: "x", Tenant: "acme"}}}) }))
 	ok(t, a.Update(t.Context(), func(tx *ledger.Tx) { tx.Erase("z") }))
 
 	for _, l := range []*ledger.Ledger{a, b, open(store, in)} {
-		ok(t, l.Refresh(t.Context()))
+		ok(t, l.CatchUp(t.Context()))
 		equal(t, []string{"4", "x 1 acme", "y 2 y"}, summary(t, l))
 	}
 }
@@ -74,17 +74,17 @@ func (s *spy) Write(ctx context.Context, in ledger.Partition, write ledger.Write
 
 var partition = ledger.Partition{Table: ledger.StateTable, Key: "service"}
 
-func TestARefreshReadsOnlyWhatChanged(t *testing.T) {
+func TestCatchingUpReadsOnlyWhatChanged(t *testing.T) {
 	store := &spy{Store: ledger.NewMemory()}
 	writer, reader := open(store, partition), open(store, partition)
 	for i := range 500 {
 		ok(t, writer.Update(t.Context(), func(tx *ledger.Tx) { ask(tx, fmt.Sprint("tenant-", i)) }))
 	}
-	ok(t, reader.Refresh(t.Context()))
+	ok(t, reader.CatchUp(t.Context()))
 	ok(t, writer.Update(t.Context(), func(tx *ledger.Tx) { ask(tx, "tenant-7") }))
 
 	store.scanned = 0
-	ok(t, reader.Refresh(t.Context()))
+	ok(t, reader.CatchUp(t.Context()))
 	equal(t, 128, store.scanned)
 	equal(t, summary(t, writer), summary(t, reader))
 
@@ -93,7 +93,7 @@ func TestARefreshReadsOnlyWhatChanged(t *testing.T) {
 		ask(tx, "tenant-8")
 		tx.Edit("tenant-8").Hold.Detail = strings.Repeat("x", 40_000)
 	}))
-	ok(t, reader.Refresh(t.Context()))
+	ok(t, reader.CatchUp(t.Context()))
 	equal(t, summary(t, writer), summary(t, reader))
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // The keys of the state partition. The first three kinds, and the journal, are
-// only written with the state. They sort below it, which keeps them out of the scan that refreshes it.
+// here to share the state's transactions. They sort below it, so its scan skips them.
 const (
 	actionPrefix = "action|"
 	dayPrefix    = "day|"

@@ -98,8 +98,8 @@ func (tx *Tx) SetPauses(pauses Pauses) {
 // CloseDay stores a window's totals.
 func (tx *Tx) CloseDay(day Day) { keep(tx, day) }
 
-// Record stores an operator's action, together with its effect.
-func (tx *Tx) Record(action Action) Action {
+// AddAction stores an operator's action, together with its effect.
+func (tx *Tx) AddAction(action Action) Action {
 	action.Revision = tx.revision + 1
 	keep(tx, action)
 	return action

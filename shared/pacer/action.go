@@ -21,14 +21,14 @@ func WithActor(ctx context.Context, name string) context.Context {
 func (p *Pacer) act(ctx context.Context, verb, target string, do func(*change) (result string, refusal error)) (ledger.Action, error) {
 	by, _ := ctx.Value(actorKey{}).(string)
 	action := ledger.Action{Action: verb, Target: target, By: by}
-	if err := p.ledger.Refresh(ctx); err != nil {
+	if err := p.ledger.CatchUp(ctx); err != nil {
 		return action, err
 	}
 	var refusal error
 	err := p.update(ctx, func(c *change) {
 		action.At = c.now
 		if action.Result, refusal = do(c); refusal == nil {
-			action = c.Record(action)
+			action = c.AddAction(action)
 			c.notify(zerolog.InfoLevel, "action", action.Result, func(e *zerolog.Event) { e.Str("action", verb).Str("target", target).Str("by", by) })
 		}
 	})

@@ -5,7 +5,23 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/search"
 )
+
+// readCounter applies the service's own count of an indexer's runtime.
+func (c *change) readCounter(ix *ledger.Indexer, p poll, executing *search.Execution, sampled bool) {
+	switch window, counter := c.Service().Budget.Sample.Begin, p.status.Runtime; {
+	case counter == nil || !counter.Begin.Equal(window):
+	case executing != nil:
+		if sampled && ix.Run.Began.Equal(executing.Start) {
+			c.meter(ix, window, counter.Used)
+		}
+	case !ix.Running() && !p.at.Before(ix.LastRun.End.Add(-plan.ClockMargin)):
+		// It also covers runs that have left the history.
+		openUsage(ix, window)
+		ix.Usage.Runtime = max(ix.Usage.Runtime, counter.Used)
+	}
+}
 
 // meter credits a run with the growth of its indexer's counter.
 func (c *change) meter(ix *ledger.Indexer, window time.Time, used time.Duration) {

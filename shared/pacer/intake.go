@@ -69,7 +69,7 @@ func (f Fleet) Submit(ctx context.Context, requests []request.Request) ([]report
 type share struct {
 	*Pacer
 	arrivals []arrival
-	// ready is set once its state is refreshed and its arrivals are screened.
+	// ready is set once its state is up to date and its arrivals are screened.
 	ready bool
 }
 
@@ -83,7 +83,7 @@ func (f Fleet) divide(ctx context.Context, arrivals []arrival, woken bool) ([]*s
 		if idle(s) && len(blobs) == 0 {
 			return nil
 		}
-		if err := s.ledger.Refresh(ctx); err != nil {
+		if err := s.ledger.CatchUp(ctx); err != nil {
 			return err
 		}
 		routed, err := s.route(ctx, blobs, fed)

@@ -158,28 +158,3 @@ func (p poll) endedBadly() bool {
 	runs := p.status.Executions
 	return len(runs) > 0 && !runs[len(runs)-1].End.IsZero() && runs[len(runs)-1].Result != search.Success
 }
-
-// absorb applies an observation: the budget first, since runs are judged by it.
-func (c *change) absorb(seen observation, tick bool) {
-	opened, sampled := false, false
-	if seen.reading != nil {
-		window := c.Service().Budget.Sample.Begin
-		sampled = c.takeReading(*seen.reading)
-		opened = !c.Service().Budget.Sample.Begin.Equal(window)
-	}
-	for _, poll := range seen.polls {
-		c.settle(poll, sampled)
-	}
-	if sampled {
-		c.emitLevel()
-	}
-	if tick {
-		c.EditService().Heartbeat = c.now
-	}
-	if tick || opened {
-		memory, forecast, changed := plan.Reforecast(c.Snapshot(), c.now)
-		if c.EditService().Memory = memory; changed {
-			c.SetForecast(forecast)
-		}
-	}
-}

@@ -28,43 +28,40 @@ func (c *change) judge(execution search.Execution) ledger.Outcome {
 
 // conclude applies a run's outcome to the requests dated up to through, and
 // returns how many it served.
-func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how ledger.Outcome, outside bool, through time.Time) int {
+func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how ledger.Outcome, outside bool, through time.Time) (served int) {
 	worked, rest := ix.Demand.Split(through)
-	lesson := plan.Finished{
-		Start: execution.Start, End: execution.End, Items: execution.Items,
-		Demand: worked, Cut: how != ledger.Succeeded, Outside: outside,
-	}
-	switch {
-	case how == ledger.Succeeded:
+	length := execution.End.Sub(execution.Start)
+	advanced := false
+	switch how {
+	case ledger.Succeeded:
 		c.emitServed(ix, worked, through, execution.FailedItems)
 		serve(ix, through, rest)
-	case how == ledger.Capped && stalled(ix, execution):
-		// The first stall may be one slow document, so it earns no long rest.
-		var cost time.Duration
-		if ix.Streak.Stalls++; ix.Streak.Stalls > 1 {
-			cost = search.RunCap
+		advanced, served = true, worked.Requests
+	case ledger.Capped:
+		if advanced = !stalled(ix, execution); advanced {
+			ix.Streak.Failures, ix.Streak.Stalls = 0, 0
+		} else {
+			c.stall(ix, through)
 		}
-		c.fault(ix, through, cost, "its runs reach the two-hour cap and start over; give the data source change detection, or split it")
-		return 0
-	case how == ledger.Capped:
-		ix.Streak.Failures, ix.Streak.Stalls = 0, 0
-	case how == ledger.Partial && !outside:
-		if ix.Streak.Partials++; ix.Streak.Partials > maxPartials {
-			c.fault(ix, through, execution.End.Sub(execution.Start), "its runs keep reporting a mode that skips ordinary changes")
+	case ledger.Starved:
+		advanced = execution.Items > 0
+	case ledger.Partial:
+		if !outside {
+			c.skip(ix, through, length)
 		}
-		return 0
-	case how == ledger.Faulted && !outside:
-		c.fault(ix, through, execution.End.Sub(execution.Start), cmp.Or(execution.Message, string(execution.Result)))
-		return 0
-	case how != ledger.Starved || execution.Items == 0:
-		return 0
+	case ledger.Faulted:
+		if !outside {
+			c.fault(ix, through, length, cmp.Or(execution.Message, string(execution.Result)))
+		}
 	}
-	ix.Progress = execution.End.UTC()
-	plan.Learn(&c.EditService().Memory, &ix.Indexer, lesson)
-	if how != ledger.Succeeded {
-		return 0
+	if advanced {
+		ix.Progress = execution.End.UTC()
+		plan.Learn(&c.EditService().Memory, &ix.Indexer, plan.Finished{
+			Start: execution.Start, End: execution.End, Items: execution.Items,
+			Demand: worked, Cut: how != ledger.Succeeded, Outside: outside,
+		})
 	}
-	return worked.Requests
+	return served
 }
 
 // serve settles every request dated up to through, those given up earlier too.

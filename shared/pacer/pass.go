@@ -78,6 +78,31 @@ func (p *Pacer) firstRound(ctx context.Context, why pass) (first round, err erro
 	return first, err
 }
 
+// absorb applies an observation: the budget first, since runs are judged by it.
+func (c *change) absorb(seen observation, tick bool) {
+	opened, sampled := false, false
+	if seen.reading != nil {
+		window := c.Service().Budget.Sample.Begin
+		sampled = c.takeReading(*seen.reading)
+		opened = !c.Service().Budget.Sample.Begin.Equal(window)
+	}
+	for _, poll := range seen.polls {
+		c.settle(poll, sampled)
+	}
+	if sampled {
+		c.emitLevel()
+	}
+	if tick {
+		c.EditService().Heartbeat = c.now
+	}
+	if tick || opened {
+		memory, forecast, changed := plan.Reforecast(c.Snapshot(), c.now)
+		if c.EditService().Memory = memory; changed {
+			c.SetForecast(forecast)
+		}
+	}
+}
+
 // decideEarly makes a pass's first round in the commit that records its requests,
 // which saves a round trip. It returns nil if the pass has more to do than that.
 func (c *change) decideEarly(why pass) *round {

@@ -14,9 +14,9 @@ import (
 // refreshListLife is how long a new indexer may go without its refreshes.
 const refreshListLife = 15 * time.Minute
 
-// refresh makes a request for each indexer whose turn has come since the last
+// requestRefreshes makes a request for each indexer whose turn has come since the last
 // tick. It is of low priority, so it yields to the real ones.
-func (p *Pacer) refresh(ctx context.Context) error {
+func (p *Pacer) requestRefreshes(ctx context.Context) error {
 	wanted := false
 	err := p.ledger.View(ctx, func(state *ledger.State) { wanted = refreshes(state.Policy()) })
 	if err != nil || !wanted {

@@ -9,6 +9,7 @@ import (
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/report"
+	"github.com/indexpacer/indexpacer/shared/search"
 )
 
 const (
@@ -53,6 +54,23 @@ func (c *change) notFound(ix *ledger.Indexer) {
 	c.fail(ix, c.now.Add(-unknownGrace), causeUnknown, "the service has had no indexer of this name for an hour")
 	if len(ix.Demand) == 0 {
 		ix.Hold = plan.Hold{}
+	}
+}
+
+// stall counts a capped run that got no further. The first may be one slow
+// document, so it earns no long rest.
+func (c *change) stall(ix *ledger.Indexer, through time.Time) {
+	var cost time.Duration
+	if ix.Streak.Stalls++; ix.Streak.Stalls > 1 {
+		cost = search.RunCap
+	}
+	c.fault(ix, through, cost, "its runs reach the two-hour cap and start over; give the data source change detection, or split it")
+}
+
+// skip counts a run of ours that passed over ordinary changes.
+func (c *change) skip(ix *ledger.Indexer, through time.Time, cost time.Duration) {
+	if ix.Streak.Partials++; ix.Streak.Partials > maxPartials {
+		c.fault(ix, through, cost, "its runs keep reporting a mode that skips ordinary changes")
 	}
 }
 

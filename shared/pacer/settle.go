@@ -49,22 +49,10 @@ func (c *change) settle(p poll, sampled bool) {
 	if ix.Running() && (executing == nil || !isInFlight(ix.Run, *executing)) && p.at.After(deadline(ix)) {
 		c.abandon(ix)
 	}
-	window := c.Service().Budget.Sample.Begin
-	counter := p.status.Runtime
-	if counter != nil && !counter.Begin.Equal(window) {
-		counter = nil
-	}
-	switch {
-	case executing != nil:
+	if executing != nil {
 		c.track(ix, *executing, p.at)
-		if counter != nil && sampled && ix.Run.Began.Equal(executing.Start) {
-			c.meter(ix, window, counter.Used)
-		}
-	case counter != nil && !ix.Running() && !p.at.Before(ix.LastRun.End.Add(-plan.ClockMargin)):
-		// The service's own count also covers runs that have left the history.
-		openUsage(ix, window)
-		ix.Usage.Runtime = max(ix.Usage.Runtime, counter.Used)
 	}
+	c.readCounter(ix, p, executing, sampled)
 }
 
 // unreadable gives up a run whose indexer is gone, or whose status alone has

@@ -47,10 +47,10 @@ func (p *Pacer) sample(ctx context.Context) error {
 }
 
 func (p *Pacer) tick(ctx context.Context) error {
-	if err := p.ledger.Refresh(ctx); err != nil {
+	if err := p.ledger.CatchUp(ctx); err != nil {
 		return err
 	}
-	if err := p.refresh(ctx); err != nil {
+	if err := p.requestRefreshes(ctx); err != nil {
 		p.trouble(ctx, "could not make refreshes", err)
 	}
 	return p.advance(ctx, pass{tick: true})

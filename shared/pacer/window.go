@@ -1,6 +1,7 @@
 package pacer
 
 import (
+	"context"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -71,4 +72,24 @@ func (c *change) closeWindow(next plan.Sample) {
 func (c *change) dryAt(moment time.Time) bool {
 	dry := c.Service().Dry
 	return !dry.From.IsZero() && !moment.Before(dry.From.Add(-plan.ClockMargin)) && (dry.To.IsZero() || !moment.After(dry.To))
+}
+
+// keepUsage copies the latest closed window's usage out of the indexers' rows,
+// once the runs that crossed the reset are over.
+func (p *Pacer) keepUsage(ctx context.Context) error {
+	var window time.Time
+	var usage []ledger.IndexerUsage
+	err := p.ledger.View(ctx, func(state *ledger.State) {
+		service := state.Service()
+		if sample := service.Budget.Sample; !service.Kept.Equal(service.Closed) && sample.At.Sub(sample.Begin) > overlong {
+			window, usage = service.Closed, state.UsageIn(service.Closed, nil)
+		}
+	})
+	if err != nil || window.IsZero() {
+		return err
+	}
+	if err := p.ledger.PutUsage(ctx, window, usage); err != nil {
+		return err
+	}
+	return p.update(ctx, func(c *change) { c.EditService().Kept = window })
 }

@@ -59,7 +59,7 @@ func (r *Reader) Receipt(ctx context.Context, indexer, id string) (Receipt, erro
 	if err != nil {
 		return Receipt{}, err
 	}
-	if err := r.ledger.Refresh(ctx); err != nil {
+	if err := r.ledger.CatchUp(ctx); err != nil {
 		return Receipt{}, err
 	}
 	receipts, err := r.Receipts(ctx, []ledger.Receipt{stored})
@@ -69,7 +69,7 @@ func (r *Reader) Receipt(ctx context.Context, indexer, id string) (Receipt, erro
 	return receipts[0], nil
 }
 
-// Receipts says how stored requests stand, as of the latest refresh or commit.
+// Receipts says how stored requests stand, as of the latest catch-up or commit.
 func (r *Reader) Receipts(ctx context.Context, stored []ledger.Receipt) ([]Receipt, error) {
 	receipts := make([]Receipt, len(stored))
 	err := r.ledger.View(ctx, func(state *ledger.State) {

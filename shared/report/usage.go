@@ -19,7 +19,7 @@ type DayUsage struct {
 // Usage gives the runtime of the latest windows by indexer, oldest first and
 // today's last. Tenants are as today's policy has them.
 func (r *Reader) Usage(ctx context.Context, days int) ([]DayUsage, error) {
-	if err := r.ledger.Refresh(ctx); err != nil {
+	if err := r.ledger.CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	closed, err := r.ledger.Days(ctx)
