@@ -675,7 +675,7 @@ components:
       type: object
       required: [messageId, enqueued, bytes, detail]
       properties:
-        messageId: {type: string}
+        messageId: {type: string, description: "Or the URL of a renamed directory, whose files the indexer passes over."}
         enqueued: {type: string, format: date-time}
         bytes: {type: integer}
         detail: {type: string}
@@ -756,6 +756,7 @@ components:
         id: {type: string, description: Always empty.}
         date: {type: string, format: date-time}
         documents: {type: integer}
+        moved: {type: boolean, description: It was for a renamed directory.}
     Checks:
       type: object
       required: [findings]

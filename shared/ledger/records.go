@@ -26,6 +26,8 @@ type Receipt struct {
 	Date    time.Time `json:"date"`
 	// Documents is the sender's hint, kept for replays.
 	Documents int `json:"documents,omitempty"`
+	// Moved marks a renamed directory, whose files a run passes over.
+	Moved bool `json:"moved,omitempty"`
 }
 
 func (Receipt) shelf() Shelf    { return Receipts }

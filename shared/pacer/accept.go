@@ -46,7 +46,7 @@ func (p *Pacer) accept(ctx context.Context, arrivals []arrival, hurried bool) er
 	}
 	clerk.flush(ctx)
 	p.follow(ctx, why, hurried)
-	return clerk.wait()
+	return errors.Join(clerk.wait(), p.reportMoves(ctx, arrivals))
 }
 
 // record adds one indexer's arrivals to its demand.

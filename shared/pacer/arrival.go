@@ -20,6 +20,9 @@ type arrival struct {
 
 func (a arrival) refused() bool { return a.refusal != nil }
 
+// moved is true of a directory that was renamed to where it feeds an indexer.
+func (a arrival) moved() bool { return a.Blob != nil && a.Blob.Moved && a.Indexer != "" }
+
 // enqueued is zero over HTTP, and if the host gave no time.
 func (a arrival) enqueued() time.Time {
 	if a.message == nil {

@@ -53,5 +53,5 @@ func (a arrival) appendReceipt(receipts []ledger.Receipt) []ledger.Receipt {
 	if a.Indexer == "" {
 		return receipts
 	}
-	return append(receipts, ledger.Receipt{Indexer: a.Indexer, ID: a.ID, Date: a.date, Documents: a.Documents})
+	return append(receipts, ledger.Receipt{Indexer: a.Indexer, ID: a.ID, Date: a.date, Documents: a.Documents, Moved: a.moved()})
 }

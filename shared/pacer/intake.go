@@ -138,6 +138,12 @@ func (p *Pacer) reject(ctx context.Context, arrivals []arrival) error {
 			row.Enqueued = p.now()
 		}
 		rejected = append(rejected, row)
+	}
+	return p.putRejected(ctx, rejected)
+}
+
+func (p *Pacer) putRejected(ctx context.Context, rejected []ledger.Rejected) error {
+	for _, row := range rejected {
 		p.log(ctx, notice{zerolog.WarnLevel, "rejected", "rejected a message", func(e *zerolog.Event) {
 			e.Str("message_id", row.MessageID).Str("detail", row.Detail)
 		}})

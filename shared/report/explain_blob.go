@@ -88,7 +88,7 @@ func (f Feed) story(indexer string) []string {
 		return []string{"It feeds " + indexer + ", but no event for it has come in the last seven days. Check the Event Grid subscription, or enqueue the indexer."}
 	case len(f.Errors) > 0:
 		return []string{indexer + " ran after it changed, and could not index it: " + f.Errors[0].Message}
-	case receipt.State == ServedWithErrors:
+	case receipt.State == ServedWithErrors && receipt.Run != nil:
 		return []string{fmt.Sprintf("%s ran after it changed. %s failed in that run, and it is not among the %d that the service named.",
 			indexer, words.Plural(receipt.Run.FailedItems, "item"), len(receipt.Run.Errors))}
 	case receipt.State == Served:

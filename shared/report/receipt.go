@@ -8,6 +8,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
 )
 
@@ -90,7 +91,7 @@ func (r *Reader) Receipts(ctx context.Context, stored []ledger.Receipt) ([]Recei
 		case "":
 			err = ErrNotFound
 		case Served:
-			err = r.addServingRun(ctx, &receipts[i])
+			err = r.addServingRun(ctx, &receipts[i], stored[i].Moved)
 		default:
 		}
 	}
@@ -121,7 +122,10 @@ func receiptOf(row ledger.Receipt, ix *ledger.Indexer, waits func() map[string]p
 	return receipt
 }
 
-func (r *Reader) addServingRun(ctx context.Context, receipt *Receipt) error {
+func (r *Reader) addServingRun(ctx context.Context, receipt *Receipt, moved bool) error {
+	if moved {
+		receipt.State = ServedWithErrors
+	}
 	run, err := r.ledger.ServingRun(ctx, receipt.Indexer, receipt.Date)
 	if errors.Is(err, ledger.ErrNotFound) {
 		return nil // The run is older than the history.
@@ -130,6 +134,10 @@ func (r *Reader) addServingRun(ctx context.Context, receipt *Receipt) error {
 		return err
 	}
 	receipt.Run = &ServingRun{Start: run.Start, End: run.End, Items: run.Items, FailedItems: run.FailedItems, Errors: run.Errors}
+	if moved {
+		receipt.Run.FailedItems++
+		receipt.Run.Errors = append([]search.ItemError{{Key: receipt.ID, Message: request.MovedAdvice}}, run.Errors...)
+	}
 	if run.FailedItems > 0 || len(run.Errors) > 0 {
 		receipt.State = ServedWithErrors
 	}
