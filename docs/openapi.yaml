@@ -82,6 +82,7 @@ paths:
       operationId: getStatus
       summary: "Read the budget, and all that runs or waits."
       parameters:
+        - {name: waiting, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "List only this many of those that wait. The default is all."}
         - $ref: "#/components/parameters/service"
       responses:
         "200":
@@ -179,6 +180,7 @@ paths:
       operationId: listFailures
       summary: List failed requests and rejected messages.
       parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}, description: "List only this many of each."}
         - $ref: "#/components/parameters/service"
       responses:
         "200":
@@ -463,7 +465,7 @@ components:
         services: {type: array, items: {type: string}}
     Status:
       type: object
-      required: [service, now, budget, today, running, waiting, consumers, failedRequests, pauses, unmatchedBlobs]
+      required: [service, now, budget, today, running, waiting, backlog, consumers, failedRequests, pauses, unmatchedBlobs]
       properties:
         service: {type: string}
         now: {type: string, format: date-time, description: The search service's time.}
@@ -472,10 +474,19 @@ components:
         today: {$ref: "#/components/schemas/Totals"}
         running: {type: array, items: {$ref: "#/components/schemas/Running"}}
         waiting: {type: array, items: {$ref: "#/components/schemas/Waiting"}, description: In the order that they should start.}
+        backlog: {$ref: "#/components/schemas/Backlog"}
         consumers: {type: array, items: {$ref: "#/components/schemas/Consumer"}, description: The 20 that have used most today.}
         failedRequests: {type: integer}
         pauses: {type: array, items: {$ref: "#/components/schemas/Pause"}, description: The last that matches a name decides.}
         unmatchedBlobs: {type: array, items: {type: string}, description: The latest few whose events fed no indexer.}
+    Backlog:
+      description: "All that waits, however few are listed."
+      type: object
+      required: [indexers, requests, reasons]
+      properties:
+        indexers: {type: integer}
+        requests: {type: integer}
+        reasons: {type: object, additionalProperties: {type: integer}, description: How many indexers wait for each reason.}
     Budget:
       type: object
       required: [known, limited, ownBudget, quotaSeconds, usedSeconds, remainingSeconds, reservedSeconds, freeSeconds, unattributedSeconds]
@@ -562,6 +573,7 @@ components:
       allOf: [{$ref: "#/components/schemas/Indexer"}]
       required: [story, ahead, aheadCount]
       properties:
+        unknown: {type: boolean, description: "Nothing is on record, and the search service has no such indexer."}
         story: {type: array, items: {type: string}, description: "The answer, in plain sentences."}
         ahead: {type: array, items: {type: string}, description: The first few of those that should start sooner.}
         aheadCount: {type: integer}

@@ -1,6 +1,7 @@
 // Package functions is the custom handler: the HTTP server that the Functions
 // host calls. Each function has a folder, with its function.json and a thin
-// handler. This package finds the handler and runs it, and touches only the log.
+// handler. This package finds the handler and runs it. It touches only the
+// listener that it is given, and the log.
 package functions
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
+	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
@@ -33,6 +35,8 @@ const invocationHeader = "X-Azure-Functions-InvocationId"
 // App serves every function, and the host's ping.
 type App struct {
 	Fleet pacer.Fleet
+	// Advisors has one for each service of Fleet, by name.
+	Advisors map[string]*advise.Advisor
 	// Settings and Credentials are what Fleet was built from, for /api/checks.
 	Settings    config.Settings
 	Credentials config.Credentials

@@ -49,7 +49,7 @@ var routes = []route{
 	{"api", http.MethodGet, path(`/api/actions`), ofService(api.Actions), false},
 	{"api", http.MethodGet, path(`/api/status`), ofService(api.Status), false},
 	{"api", http.MethodGet, path(`/api/failures`), ofService(api.Failures), false},
-	{"api", http.MethodGet, path(`/api/advice`), ofService(api.Advice), false},
+	{"api", http.MethodGet, path(`/api/advice`), advice, false},
 	{"api", http.MethodGet, path(`/api/week`), ofService(api.Week), false},
 	{"api", http.MethodGet, path(`/api/policy`), ofService(api.Policy), false},
 	{"api", http.MethodGet, path(`/api/checks`), checks, false},
@@ -65,6 +65,14 @@ var routes = []route{
 	{"control", http.MethodPut, path(`/api/control/policy`), ofService(control.ApplyPolicy), false},
 }
 
+func advice(app App, w http.ResponseWriter, r *http.Request) error {
+	engine, err := app.service(r)
+	if err != nil {
+		return err
+	}
+	return api.Advice(engine, app.Advisors[engine.Name()], w, r)
+}
+
 func checks(app App, w http.ResponseWriter, r *http.Request) error {
 	return api.Checks(app.Settings, app.Credentials, w, r)
 }
@@ -73,19 +81,23 @@ func ofFleet(handle func(pacer.Fleet, http.ResponseWriter, *http.Request) error)
 	return func(app App, w http.ResponseWriter, r *http.Request) error { return handle(app.Fleet, w, r) }
 }
 
-// ofService gives a handler the service that the query names, or the default.
 func ofService(handle func(*pacer.Pacer, http.ResponseWriter, *http.Request) error) handler {
 	return func(app App, w http.ResponseWriter, r *http.Request) error {
-		name, err := reply.Service(r)
-		if err != nil {
-			return err
-		}
-		engine, err := app.Fleet.Find(name)
+		engine, err := app.service(r)
 		if err != nil {
 			return err
 		}
 		return handle(engine, w, r)
 	}
+}
+
+// service is the one that the query names, or the default.
+func (app App) service(r *http.Request) (*pacer.Pacer, error) {
+	name, err := reply.Service(r)
+	if err != nil {
+		return nil, err
+	}
+	return app.Fleet.Find(name)
 }
 
 // path matches as the host does, in any letter case and with a last slash or

@@ -1,8 +1,10 @@
 package functions_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,5 +110,33 @@ func TestABlobIsFollowedToWhicheverServiceItFeeds(t *testing.T) {
 	}
 	if got := decode[report.BlobExplanation](call(t, app, line+"&service=east", ""), http.StatusOK); len(got.Feeds) > 0 {
 		t.Errorf("on east: %+v", got)
+	}
+}
+
+func TestALimitShortensAListAndNotItsTotals(t *testing.T) {
+	app := apptest.Start(t, "a", "b", "c")
+	app.Tick(1)
+	decode[any](call(t, app, "PUT /api/control/pause", `{"indexer":"c"}`), http.StatusOK)
+	decode[any](call(t, app, "POST /api/requests", `["a", "a", "b", "c"]`), http.StatusAccepted)
+	whole := decode[report.Status](call(t, app, "GET /api/status", ""), http.StatusOK)
+	short := decode[report.Status](call(t, app, "GET /api/status?waiting=1", ""), http.StatusOK)
+	if got := fmt.Sprint(short.Backlog); len(whole.Waiting) != 3 || !slices.Equal(short.Waiting, whole.Waiting[:1]) || got != "{3 4 map[lookback:2 paused:1]}" {
+		t.Errorf("%s, with %+v of %+v", got, short.Waiting, whole.Waiting)
+	}
+	for _, name := range []string{"a", "b"} {
+		decode[any](call(t, app, "PUT /api/control/cancel", `{"indexer":"`+name+`"}`), http.StatusOK)
+	}
+	if failed := decode[report.Failures](call(t, app, "GET /api/failures?limit=1", ""), http.StatusOK).Failed; len(failed) != 1 {
+		t.Errorf("listed %+v", failed)
+	}
+}
+
+func TestAMistypedNameIsExplainedAsThatAlone(t *testing.T) {
+	app := apptest.Start(t, "a")
+	for name, unknown := range map[string]bool{"a": false, "typo": true} {
+		got := decode[report.Explanation](call(t, app, "GET /api/indexers/"+name, ""), http.StatusOK)
+		if got.Unknown != unknown || slices.Equal(got.Story, []string{"The search service has no indexer named " + name + "."}) != unknown {
+			t.Errorf("%s: %+v", name, got)
+		}
 	}
 }

@@ -10,8 +10,12 @@ import (
 )
 
 // Advice gives the findings of "indexpacer advise" for the costliest indexers.
-func Advice(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
-	report, err := engine.Advice(r.Context())
+func Advice(engine *pacer.Pacer, advisor *advise.Advisor, w http.ResponseWriter, r *http.Request) error {
+	known, err := engine.Runtimes(r.Context())
+	if err != nil {
+		return err
+	}
+	report, err := advisor.Advise(r.Context(), known)
 	if errors.Is(err, advise.ErrUnreadable) {
 		return reply.NewProblem(http.StatusBadGateway, err.Error())
 	}

@@ -14,7 +14,7 @@ import (
 const (
 	defaultRuns = 20
 	// MaxRuns is the most that one call lists.
-	MaxRuns = 1000
+	MaxRuns = mostListed
 )
 
 // IndexerList holds every indexer on record, in name order.
@@ -52,20 +52,10 @@ func Explain(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error 
 	if err != nil {
 		return err
 	}
-	switch last := explanation.LastRun; {
-	case last != nil && last.FailedItems > 0:
-		// Only the history keeps which items they were.
-		runs, err := engine.History(r.Context(), indexer, 1)
-		if err != nil {
-			return err
-		}
-		if len(runs) > 0 && runs[0].Start.Equal(last.Start) {
-			last.Errors = runs[0].Errors
-		}
-	case last == nil && explanation.State == report.Idle:
+	if explanation.LastRun == nil && explanation.State == report.Idle {
 		// A mistyped name would otherwise read as an indexer with nothing to do.
 		if names, err := engine.Existing(r.Context()); err == nil && !slices.Contains(names, indexer) {
-			explanation.Story = slices.Insert(explanation.Story, 0, "The search service has no indexer named "+indexer+".")
+			explanation.Unknown, explanation.Story = true, []string{"The search service has no indexer named " + indexer + "."}
 		}
 	}
 	return reply.JSON(w, http.StatusOK, explanation)

@@ -45,3 +45,9 @@ func Timeline(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error
 	timeline, err := engine.Timeline(r.Context(), window)
 	return reply.Result(w, timeline, err)
 }
+
+// Week gives the last seven days' requests and runs, for a replay.
+func Week(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
+	week, err := engine.Week(r.Context())
+	return reply.Result(w, week, err)
+}

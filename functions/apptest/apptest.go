@@ -18,6 +18,7 @@ import (
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/pacer"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
@@ -47,7 +48,7 @@ func Start(tb testing.TB, indexers ...string) *App {
 // the given indexers. Search is the first.
 func StartServices(tb testing.TB, services []string, indexers ...string) *App {
 	tb.Helper()
-	app := &App{tb: tb, now: Noon}
+	app, advisors := &App{tb: tb, now: Noon}, map[string]*advise.Advisor{}
 	for _, name := range services {
 		model := standin.New(standin.Config{Overhead: 20 * time.Second}, app.Now)
 		model.Add(indexers...)
@@ -60,12 +61,24 @@ func StartServices(tb testing.TB, services []string, indexers ...string) *App {
 			Tick:     time.Minute,
 			Wake:     func(context.Context, time.Duration) error { return nil },
 		})
-		engine.Advisor = advise.NewAdvisor(name, inspector(tb, model))
+		advisors[name] = advise.NewAdvisor(name, inspector(tb, model))
 		app.Engine = append(app.Engine, engine)
 	}
-	app.Server = httptest.NewServer(functions.App{Fleet: app.Engine, Log: zerolog.New(logWriter{app})})
+	app.Server = httptest.NewServer(functions.App{Fleet: app.Engine, Advisors: advisors, Log: zerolog.New(logWriter{app})})
 	tb.Cleanup(app.Close)
 	return app
+}
+
+// inspector reads the stand-in over HTTP, which alone serves its definitions.
+func inspector(tb testing.TB, service *standin.Model) *search.Inspector {
+	tb.Helper()
+	server := httptest.NewServer(service.Handler())
+	tb.Cleanup(server.Close)
+	client, err := search.NewClient(search.Options{Endpoint: server.URL})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return client.Inspector()
 }
 
 // Now is the search service's time.

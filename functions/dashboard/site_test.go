@@ -35,7 +35,8 @@ func newSite(tb testing.TB, others ...*pacer.Pacer) *site {
 	tb.Helper()
 	findChromium(tb)
 	s := &site{App: apptest.Start(tb), tb: tb}
-	handler := functions.App{Fleet: append(pacer.Fleet{s.Engine[0]}, others...)}
+	handler, _ := s.Config.Handler.(functions.App)
+	handler.Fleet = append(pacer.Fleet{s.Engine[0]}, others...)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		sent, wanted, other := r.Header.Get("X-Functions-Key"), apiKey, controlKey
 		if r.Method == http.MethodPut {

@@ -117,7 +117,7 @@ func TestTablesQueuesAndTheHeartbeat(t *testing.T) {
 	examine := func() Report { return Examine(t.Context(), settings, "", signedOut) }
 	expect(t, examine(), map[string]string{"heartbeat": "failed: never run"})
 
-	engine, err := wiring.Fleet(settings, signedOut)
+	engine, _, err := wiring.Fleet(settings, signedOut)
 	if err == nil {
 		err = engine.Sample(t.Context())
 	}

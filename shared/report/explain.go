@@ -18,6 +18,8 @@ const aheadShown = 5
 // Explanation answers "why is this not searchable yet?" for one indexer.
 type Explanation struct {
 	IndexerStatus
+	// Unknown is set if nothing is on record, and the search service has no such indexer.
+	Unknown bool `json:"unknown,omitempty"`
 	// Story says it in plain sentences.
 	Story []string `json:"story"`
 	// Ahead names the first of the AheadCount indexers that should start sooner.

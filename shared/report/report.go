@@ -9,7 +9,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
 )
@@ -18,9 +17,6 @@ const maxActionsShown = 200
 
 // Reader makes the reports of one search service. It is safe for concurrent use.
 type Reader struct {
-	// Advisor, if set before the first call, answers Advice.
-	Advisor *advise.Advisor
-
 	service string
 	ledger  *ledger.Ledger
 	now     func() time.Time

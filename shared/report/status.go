@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ type Status struct {
 	Running   []RunStatus   `json:"running"`
 	// Waiting is in the order that the planner expects to start them.
 	Waiting []WaitStatus `json:"waiting"`
+	Backlog Backlog      `json:"backlog"`
 	// Consumers holds the indexers that have used most of this window.
 	Consumers      []Consumer `json:"consumers"`
 	FailedRequests int        `json:"failedRequests"`
@@ -31,6 +33,14 @@ type Status struct {
 	Pauses []ledger.Pause `json:"pauses"`
 	// UnmatchedBlobs holds the latest few whose events fed no indexer.
 	UnmatchedBlobs []string `json:"unmatchedBlobs"`
+}
+
+// Backlog counts all that waits, however few of them Waiting lists.
+type Backlog struct {
+	Indexers int `json:"indexers"`
+	Requests int `json:"requests"`
+	// Reasons counts the indexers that wait for each.
+	Reasons map[plan.Reason]int `json:"reasons"`
 }
 
 // BudgetStatus is the latest sample and what is set against it.
@@ -86,15 +96,18 @@ type Consumer struct {
 	Runs    int     `json:"runs"`
 }
 
-// Status reads the state and changes nothing.
-func (r *Reader) Status(ctx context.Context) (Status, error) {
+// Status lists all that waits.
+func (r *Reader) Status(ctx context.Context) (Status, error) { return r.Summary(ctx, math.MaxInt) }
+
+// Summary is Status with only the first of those that wait.
+func (r *Reader) Summary(ctx context.Context, waiting int) (Status, error) {
 	var status Status
-	err := r.ledger.Read(ctx, func(state *ledger.State) { status = statusOf(state, r.nowIn(state)) })
+	err := r.ledger.Read(ctx, func(state *ledger.State) { status = statusOf(state, r.nowIn(state), waiting) })
 	status.Service = r.service
 	return status, err
 }
 
-func statusOf(state *ledger.State, now time.Time) Status {
+func statusOf(state *ledger.State, now time.Time, waiting int) Status {
 	service, snapshot := state.Service(), state.Snapshot()
 	status := Status{
 		Now: now, Heartbeat: service.Heartbeat, Budget: BudgetOf(state, now), Today: service.Today,
@@ -112,10 +125,22 @@ func statusOf(state *ledger.State, now time.Time) Status {
 	}
 	slices.SortStableFunc(status.Consumers, func(a, b Consumer) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	status.Consumers = status.Consumers[:min(len(status.Consumers), topConsumers)]
-	for _, wait := range plan.Explain(snapshot, now) {
+	waits := plan.Explain(snapshot, now)
+	status.Backlog = backlogOf(waits)
+	for _, wait := range waits[:min(len(waits), waiting)] {
 		status.Waiting = append(status.Waiting, waitStatus(state, wait))
 	}
 	return status
+}
+
+func backlogOf(waits []plan.Wait) Backlog {
+	backlog := Backlog{Indexers: len(waits), Reasons: map[plan.Reason]int{}}
+	for _, wait := range waits {
+		_, rest := wait.Indexer.Demand.Split(wait.Indexer.Run.Covers)
+		backlog.Requests += rest.Total().Requests
+		backlog.Reasons[wait.Reason]++
+	}
+	return backlog
 }
 
 func runStatus(ix *ledger.Indexer) RunStatus {

@@ -52,3 +52,14 @@ func (r *Reader) Usage(ctx context.Context, days int) ([]DayUsage, error) {
 	})
 	return usage, err
 }
+
+// Runtimes is what each indexer on record used in the last window that it ran in.
+func (r *Reader) Runtimes(ctx context.Context) (map[string]time.Duration, error) {
+	runtimes := map[string]time.Duration{}
+	err := r.ledger.Read(ctx, func(state *ledger.State) {
+		for ix := range state.Indexers() {
+			runtimes[ix.Name] = ix.Usage.Runtime
+		}
+	})
+	return runtimes, err
+}

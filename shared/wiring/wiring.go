@@ -13,17 +13,17 @@ import (
 	"github.com/indexpacer/indexpacer/shared/pacer"
 )
 
-// Fleet has a pacer for each search service. An outage fails its invocations and
-// not this call, and its clients last as long as the process.
-func Fleet(s config.Settings, credentials config.Credentials) (pacer.Fleet, error) {
+// Fleet makes a pacer and an advisor for each search service. An outage fails
+// their calls and not this one, and their clients last as long as the process.
+func Fleet(s config.Settings, credentials config.Credentials) (pacer.Fleet, map[string]*advise.Advisor, error) {
 	credentials = shared(credentials)
 	tables, err := s.Storage.Client(credentials)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", config.StorageSetting, err)
+		return nil, nil, fmt.Errorf("%s: %w", config.StorageSetting, err)
 	}
 	queue, err := s.Queue.Open(credentials)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", config.BusSetting, err)
+		return nil, nil, fmt.Errorf("%s: %w", config.BusSetting, err)
 	}
 	common := pacer.Config{Store: ledger.NewTables(tables), Defaults: s.Defaults, Tick: s.Tick, Wake: queue.Wake, DeadLetters: queue.DeadLetters}
 	if s.EventsQueue != "" {
@@ -31,23 +31,23 @@ func Fleet(s config.Settings, credentials config.Credentials) (pacer.Fleet, erro
 		settings.Name = s.EventsQueue
 		events, err := settings.Open(credentials)
 		if err != nil {
-			return nil, fmt.Errorf("events queue %s: %w", s.EventsQueue, err)
+			return nil, nil, fmt.Errorf("events queue %s: %w", s.EventsQueue, err)
 		}
 		common.Publish = events.Publish
 	}
 	var fleet pacer.Fleet
+	advisors := map[string]*advise.Advisor{}
 	for _, service := range s.Services {
 		client, err := service.Client(credentials)
 		if err != nil {
-			return nil, fmt.Errorf("search service %s: %w", service.Name, err)
+			return nil, nil, fmt.Errorf("search service %s: %w", service.Name, err)
 		}
 		own := common
 		own.Service, own.Search = service.Name, client
-		engine := pacer.New(own)
-		engine.Advisor = advise.NewAdvisor(service.Name, client.Inspector())
-		fleet = append(fleet, engine)
+		advisors[service.Name] = advise.NewAdvisor(service.Name, client.Inspector())
+		fleet = append(fleet, pacer.New(own))
 	}
-	return fleet, nil
+	return fleet, advisors, nil
 }
 
 // shared gives the clients of one identity one credential, so that the default

@@ -58,7 +58,7 @@ func TestFleetMakesOnlyTheCredentialsThatItNeeds(t *testing.T) {
 		{keys("http://localhost:9000", ""), nil},
 	} {
 		var made []config.Identity
-		_, err := wiring.Fleet(load(t, c.changes), func(identity config.Identity) (azcore.TokenCredential, error) {
+		_, _, err := wiring.Fleet(load(t, c.changes), func(identity config.Identity) (azcore.TokenCredential, error) {
 			made = append(made, identity)
 			return idleCredential{t}, nil
 		})
@@ -72,7 +72,7 @@ func TestFleetMakesOnlyTheCredentialsThatItNeeds(t *testing.T) {
 }
 
 func TestFleetSaysWhichClientCouldNotSignIn(t *testing.T) {
-	_, err := wiring.Fleet(load(t, env{"SEARCH_API_KEY": secret}), func(config.Identity) (azcore.TokenCredential, error) {
+	_, _, err := wiring.Fleet(load(t, env{"SEARCH_API_KEY": secret}), func(config.Identity) (azcore.TokenCredential, error) {
 		return nil, errors.New("no identity")
 	})
 	if err == nil || !strings.Contains(err.Error(), "AzureWebJobsStorage: no identity") {
@@ -82,8 +82,8 @@ func TestFleetSaysWhichClientCouldNotSignIn(t *testing.T) {
 
 func TestFleetHasEachServiceInOrder(t *testing.T) {
 	settings := load(t, env{"SEARCH_ENDPOINT_2": "127.0.0.1:9001", "SEARCH_ENDPOINT_10": "west.search.example"})
-	fleet, err := wiring.Fleet(settings, func(config.Identity) (azcore.TokenCredential, error) { return idleCredential{t}, nil })
-	if diff := cmp.Diff([]string{"contoso", "local-2", "west"}, fleet.Names()); diff != "" || err != nil {
+	fleet, advisors, err := wiring.Fleet(settings, func(config.Identity) (azcore.TokenCredential, error) { return idleCredential{t}, nil })
+	if diff := cmp.Diff([]string{"contoso", "local-2", "west"}, fleet.Names()); diff != "" || err != nil || advisors["west"] == nil {
 		t.Errorf("error %v, names (-want +got):\n%s", err, diff)
 	}
 }
