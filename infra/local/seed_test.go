@@ -72,6 +72,10 @@ func (r *rig) seed(indexers, days int) {
 			}
 		}))
 	}
+	// The journal has come round, as in any service a few hours old.
+	for range 200 {
+		must(r, book.Update(ctx, func(tx *ledger.Tx) { tx.EditService().Heartbeat = now }))
+	}
 	for in := range store.partitions {
 		rows, err := store.Scan(ctx, in, ledger.Query{})
 		must(r, err)

@@ -77,26 +77,39 @@ func measureInterfaces(b *testing.B, indexers, days int) {
 	r.request(time.Second, all...)
 	r.awaitRecorded(next + indexers)
 	report("tick with all waiting", 5, tick)
-	for _, command := range []string{"status", "explain tenant-7", "history tenant-7", "usage --days 30"} {
+	for _, command := range []string{"status", "explain tenant-7", "history tenant-7", "usage --days 30", "plan", "failed", "pause tenant-7"} {
 		report(command, 5, func() { run(command, in) })
 	}
+	get := func(path string) {
+		if _, err := call[struct{}](http.MethodGet, in.url+path, ""); err != nil {
+			b.Error(err)
+		}
+	}
+	post := func() {
+		if _, err := call[struct{}](http.MethodPost, in.url+"/api/requests", `{"indexer": "tenant-8", "id": "a"}`); err != nil {
+			b.Error(err)
+		}
+	}
+	report("POST a request", 15, post)
+	report("GET a receipt", 15, func() { get("/api/indexers/tenant-8/requests/a") })
+	report("50 POSTs at once", 3, func() { together(slices.Repeat([]func(){post}, 50)...) })
 	cold := r.startInstance()
 	r.measure(b, "status on a new instance", 3, func() traffic { run("status", cold); return r.traffic() }, func() {
 		cold.host.Stop()
 		cold = r.startInstance()
 	})
 	report("dashboard's data", 5, func() {
-		var calls sync.WaitGroup
-		for _, route := range []string{"status", "indexers", "timeline"} {
-			calls.Go(func() {
-				if _, err := call[struct{}](http.MethodGet, in.url+"/api/"+route, ""); err != nil {
-					b.Error(err)
-				}
-			})
-		}
-		calls.Wait()
+		together(func() { get("/api/status") }, func() { get("/api/indexers") }, func() { get("/api/timeline") })
 	})
 	fmt.Printf("  %-24s %8.0f MB\n", "handler's peak memory", max(in.peakMegabytes(), timer.peakMegabytes()))
+}
+
+func together(tasks ...func()) {
+	var group sync.WaitGroup
+	for _, task := range tasks {
+		group.Go(task)
+	}
+	group.Wait()
 }
 
 // traffic counts storage round trips and search calls.

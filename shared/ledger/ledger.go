@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/indexpacer/indexpacer/shared/plan"
 )
@@ -27,6 +28,11 @@ type Ledger struct {
 	// turn is a lock that can be given up on, since it is held across I/O.
 	turn  chan struct{}
 	state *State
+
+	// trips numbers the reads and commits as they begin, and confirmed is the
+	// latest that showed the copy to be up to date.
+	trips     atomic.Int64
+	confirmed int64
 }
 
 // New returns the ledger of the named search service. It reads nothing yet.
@@ -44,13 +50,29 @@ func (l *Ledger) locked(ctx context.Context, do func() error) error {
 	}
 }
 
-// CatchUp brings the state up to date. It costs one round trip when nothing
-// has changed.
+// CatchUp brings the state up to date. It costs one round trip when nothing has
+// changed, which all who wait their turn meanwhile share.
 func (l *Ledger) CatchUp(ctx context.Context) error {
+	called := l.trips.Load()
 	return l.locked(ctx, func() error {
-		_, err := l.catchUp(ctx)
-		return err
+		if l.confirmed > called {
+			return nil
+		}
+		return l.confirm(func() error {
+			_, err := l.catchUp(ctx)
+			return err
+		})
 	})
+}
+
+// confirm makes a round trip whose success proves the copy up to date.
+func (l *Ledger) confirm(do func() error) error {
+	trip := l.trips.Add(1)
+	err := do()
+	if err == nil {
+		l.confirmed = trip
+	}
+	return err
 }
 
 // View reads the state as of the latest catch-up or commit.
@@ -107,13 +129,14 @@ func (l *Ledger) attempt(ctx context.Context, id string, change func(*Tx)) error
 	if err := put(ctx, l, tx.runs); err != nil {
 		return err
 	}
-	etag, err := l.store.Write(ctx, l.statePartition(), write)
-	if err != nil {
+	return l.confirm(func() error {
+		etag, err := l.store.Write(ctx, l.statePartition(), write)
+		if err == nil {
+			tx.relistEdited()
+			l.state.revision, l.state.etag, committed = write.Guard.Revision, etag, true
+		}
 		return err
-	}
-	tx.relistEdited()
-	l.state.revision, l.state.etag, committed = write.Guard.Revision, etag, true
-	return nil
+	})
 }
 
 // catchUp reads the service's row before the others. They can only be as new

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
@@ -73,6 +75,36 @@ func (s *spy) Write(ctx context.Context, in ledger.Partition, write ledger.Write
 }
 
 var partition = ledger.Partition{Table: ledger.StateTable, Key: "service"}
+
+// distant is a store whose reads take a second, and answer as of their beginning.
+type distant struct{ ledger.Store }
+
+func (d distant) Get(ctx context.Context, in ledger.Partition, key string) (ledger.Row, error) {
+	defer func() { <-time.After(time.Second) }()
+	return d.Store.Get(ctx, in, key)
+}
+
+func TestCallersShareACatchUpThatBeganAfterThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := ledger.NewMemory()
+		writer, reader := open(store, partition), open(distant{store}, partition)
+		var callers sync.WaitGroup
+		callers.Go(func() { ok(t, reader.CatchUp(t.Context())) })
+		synctest.Wait()
+		// The read under way has missed this.
+		ok(t, writer.Update(t.Context(), func(tx *ledger.Tx) { ask(tx, "a") }))
+
+		began := time.Now()
+		for range 20 {
+			callers.Go(func() {
+				ok(t, reader.CatchUp(t.Context()))
+				equal(t, []string{"1", "a 1 a"}, summary(t, reader))
+			})
+		}
+		callers.Wait()
+		equal(t, 2*time.Second, time.Since(began))
+	})
+}
 
 func TestCatchingUpReadsOnlyWhatChanged(t *testing.T) {
 	store := &spy{Store: ledger.NewMemory()}
