@@ -1,6 +1,7 @@
 package pacer
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rs/zerolog"
@@ -18,6 +19,13 @@ type told map[string]plan.Reason
 // notify logs a wait whose reason has changed: at once if the indexer was just
 // asked for, and otherwise on a tick.
 func (t told) notify(c *change, waits []plan.Wait, why pass) {
+	if len(t) > 2*len(waits) {
+		// Waits also end by a failure, or on another instance.
+		maps.DeleteFunc(t, func(name string, _ plan.Reason) bool {
+			ix := c.Indexer(name)
+			return ix == nil || !ix.Active()
+		})
+	}
 	if !why.tick && len(why.asked) == 0 {
 		return
 	}
