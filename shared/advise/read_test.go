@@ -24,6 +24,8 @@ type site struct {
 	inspector *search.Inspector
 	calls     atomic.Int64
 	elapsed   atomic.Int64
+	// admit, if set, may hold a call up or refuse it.
+	admit func() bool
 }
 
 // A reply is a body, or a status.
@@ -39,6 +41,10 @@ func newSite(t testing.TB, indexers int, replies map[string]any) *site {
 		}
 		now, _ := s.Now()
 		w.Header().Set("Date", now.Format(http.TimeFormat))
+		if s.admit != nil && !s.admit() {
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
 		switch reply := replies[r.URL.Path].(type) {
 		case string:
 			_, _ = io.WriteString(w, reply)
@@ -158,20 +164,5 @@ func TestTheAdvisorReadsTheCostliestOnceForAll(t *testing.T) {
 	_, _ = s.inspector.Stats(t.Context()) // which sets the clock
 	if _, err := advisor.Advise(t.Context(), nil); err != nil || s.calls.Load() < 2*once {
 		t.Errorf("an old report was not read again: %v", err)
-	}
-}
-
-func BenchmarkAdviceFor3000FullHistories(b *testing.B) {
-	s := newSite(b, 3000, nil)
-	s.RemoveQuota()
-	for range 50 {
-		for i := range 3000 {
-			_ = s.RunOutside(fmt.Sprint("t", i))
-		}
-		s.elapsed.Add(int64(3 * time.Hour))
-	}
-	s.SetQuota(day)
-	for b.Loop() {
-		advise.Judge(s.read(b, advise.Scope{}))
 	}
 }
