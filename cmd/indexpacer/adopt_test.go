@@ -47,13 +47,13 @@ func TestAdoptShowsAppliesAndUndoes(t *testing.T) {
 	if err := (pacer.Fleet{engine}).Sample(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	sh.run(exitFailure, "adopt", "tenant-1?", "tenat-20", "--apply").remarks(`matches "tenat-20"`)
+	sh.run(exitFailure, "adopt", "tenant-1?", "tenat-20", "--apply").remarks(`"tenat-20" matches none of the 4 indexers of local`)
 	sh.run(0, "adopt", "tenant-1?", "--apply").prints("Adopted 2 indexers").remarks(`--undo "adopted-local.json"`)
 	sh.run(0, "adopt", "tenant-1?", "--apply").prints("0 to adopt")
 	sh.run(0, "policy", "show").prints("match: tenant-10 refresh: 1h")
 	expectScheduled("tenant-20")
 
-	sh.run(exitFailure, "adopt", "--undo", "adopted-local.json", "*-10", "*-20").remarks(`in adopted-local.json matches "*-20"`)
+	sh.run(exitFailure, "adopt", "--undo", "adopted-local.json", "*-10", "*-20").remarks(`"*-20" matches none of the 2 indexers in adopted-local.json`)
 	expectScheduled("tenant-20")
 	sh.run(0, "adopt", "--undo", "adopted-local.json", "*-10").prints("Restored the schedule of 1 indexer")
 	expectScheduled("tenant-10 tenant-20")

@@ -1,22 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"strings"
 
 	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/config"
-	"github.com/indexpacer/indexpacer/shared/words"
-)
-
-const (
-	endpointVariable = "SEARCH_ENDPOINT"
-	// shownSubjects of each finding keep a report to a few screens.
-	shownSubjects = 5
 )
 
 type adviseCommand struct {
@@ -32,114 +24,68 @@ func (*adviseCommand) Help() string {
 }
 
 func (c *adviseCommand) Run(ctx context.Context, con *console) error {
-	report, err := c.report(ctx, con)
-	if err != nil {
+	advice, err := c.advice(ctx, con)
+	switch {
+	case err != nil:
 		return err
+	case c.Markdown:
+		return con.print(c.screen().AdviceMarkdown(advice))
 	}
-	if c.JSON {
-		return printJSON(con.stdout, report)
-	}
-	if !c.All {
-		report = report.Shortened(shownSubjects)
-	}
-	text := adviceText(report, c.All)
-	if c.Markdown {
-		text = report.Markdown()
-	}
-	_, err = io.WriteString(con.stdout, text)
-	return err
+	return con.printEither(c.JSON, advice, func() string { return c.screen().Advice(advice) })
 }
 
-func (c *adviseCommand) report(ctx context.Context, con *console) (report advise.Report, err error) {
-	if c.SearchEndpoint != "" && c.URL != "" {
-		return report, usageError{errors.New("give --search-endpoint or --url, not both")}
-	}
-	if c.SearchEndpoint != "" || c.URL == "" && con.getenv(endpointVariable) != "" {
+func (c *adviseCommand) advice(ctx context.Context, con *console) (advise.Report, error) {
+	switch {
+	case c.SearchEndpoint != "" && c.URL != "":
+		return advise.Report{}, usageError{errors.New("give --search-endpoint or --url, not both")}
+	case c.SearchEndpoint != "" || c.URL == "" && con.getenv(endpointVariable) != "":
 		return c.survey(ctx, con)
+	case !c.hasTarget(con):
+		return advise.Report{}, usageError{errors.New("name the search service with --search-endpoint or " + endpointVariable)}
 	}
-	if !c.hasTarget(con) {
-		return report, usageError{errors.New("name the search service with --search-endpoint or " + endpointVariable)}
-	}
-	app, err := c.connect(con)
-	if err == nil {
-		_, err = app.call(ctx, http.MethodGet, "/api/advice", nil, &report)
-	}
-	return report, err
-}
-
-func (c *adviseCommand) survey(ctx context.Context, con *console) (advise.Report, error) {
-	getenv, source := con.getenv, endpointVariable
-	if c.SearchEndpoint != "" {
-		source, getenv = "--search-endpoint", func(name string) string {
-			if name == endpointVariable {
-				return c.SearchEndpoint
-			}
-			return con.getenv(name)
-		}
-	}
-	service, err := config.LoadSearch(getenv, c.serviceName(con))
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return advise.Report{}, err
 	}
-	client, err := service.Client(config.AzureCredentials)
+	return app.Advice().Do(ctx)
+}
+
+// survey reads the search service from this machine.
+func (c *adviseCommand) survey(ctx context.Context, con *console) (advise.Report, error) {
+	service, source, err := c.service(con)
+	if err != nil {
+		return advise.Report{}, err
+	}
+	client, err := service.Client(con.credentials)
 	if err != nil {
 		return advise.Report{}, err
 	}
 	announce(con, service.Endpoint, source)
-	progress, erase := progressLine(con.stderr, "Reading")
+	progress, erase := con.progress("Reading")
 	survey, err := advise.Read(ctx, service.Name, client.Inspector(), advise.Scope{Progress: progress})
 	erase()
-	switch {
-	case ctx.Err() != nil:
-		return advise.Report{}, ctx.Err()
-	case err != nil:
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return advise.Report{}, err
 	}
 	return advise.Judge(survey), nil
 }
 
-func adviceText(report advise.Report, all bool) string {
-	var text strings.Builder
-	line := func(indent int, content string) { text.WriteString(wrapped(words.Printable(content), indent)) }
-	line(0, report.Service+": "+report.Summary())
-	for i, finding := range report.Findings {
-		text.WriteString("\n")
-		line(0, fmt.Sprintf("%d. %s: %s", i+1, finding.Title, finding.Describe()))
-		line(3, finding.Change)
-		line(3, finding.Reference)
-		for _, subject := range finding.Subjects {
-			line(3, "- "+subject.Name+": "+subject.Describe())
-			line(5, subject.Evidence+" "+subject.Change)
-		}
-		if more := finding.Count - len(finding.Subjects); more > 0 && all {
-			line(3, fmt.Sprintf("and %d more, which --search-endpoint reads", more))
-		} else if more > 0 {
-			line(3, fmt.Sprintf("and %d more, which --all shows", more))
-		}
+// service is the one that the flag names, or else one of those in the settings.
+func (c *adviseCommand) service(con *console) (service config.Search, source string, err error) {
+	if c.SearchEndpoint == "" {
+		service, err = config.LoadSearch(con.getenv, c.serviceName(con))
+		return service, endpointVariable, err
 	}
-	for _, note := range report.Notes {
-		text.WriteString("\n")
-		line(0, "Note: "+note)
+	endpoint, err := config.ParseEndpoint(c.SearchEndpoint)
+	if err != nil {
+		return service, "", usageError{fmt.Errorf("--search-endpoint: %w", err)}
 	}
-	return text.String()
-}
-
-// wrapped sets a paragraph in lines that fit a terminal.
-func wrapped(paragraph string, indent int) string {
-	const width = 100
-	var text strings.Builder
-	column := 0
-	for word := range strings.FieldsSeq(paragraph) {
-		if column > 0 && column+1+len(word) > width {
-			text.WriteString("\n")
-			column = 0
-		}
-		gap := 1
-		if column == 0 {
-			gap = indent
-		}
-		text.WriteString(strings.Repeat(" ", gap) + word)
-		column += gap + len(word)
+	// One that the settings have as well comes with its own key.
+	name, _, _ := strings.Cut(endpoint.Hostname(), ".")
+	if service, err = config.LoadSearch(con.getenv, name); err != nil || service.Endpoint != endpoint.String() {
+		service, err = config.LoadSearch(config.Getenv([]string{
+			endpointVariable + "=" + endpoint.String(), "SEARCH_API_KEY=" + con.getenv("SEARCH_API_KEY"), "SEARCH_API_VERSION=" + con.getenv("SEARCH_API_VERSION"),
+		}), "")
 	}
-	return text.String() + "\n"
+	return service, "--search-endpoint", err
 }

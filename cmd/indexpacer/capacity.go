@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net/http"
 	"time"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/capacity"
-	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/simulate"
 	"github.com/indexpacer/indexpacer/shared/standin"
@@ -19,18 +17,18 @@ import (
 type capacityCommand struct {
 	Trace string `group:"Measured history" placeholder:"FILE" help:"A trace, as \"indexpacer export\" writes, or - for stdin. Default: the app's own last week."`
 
-	Indexers     *int           `group:"Stated figures" placeholder:"N" help:"How many indexers, one for each tenant."`
-	Documents    *float64       `group:"Stated figures" placeholder:"N" help:"New or changed documents in a day, for the average indexer."`
-	Requests     *float64       `group:"Stated figures" placeholder:"N" help:"In how many requests they come. Default: one for every three documents."`
-	DocumentCost *simulatedTime `group:"Stated figures" placeholder:"3.9s" help:"The runtime of one document. Default: Microsoft's illustration of 22,000 in 24 hours."`
+	Indexers     *int      `group:"Stated figures" placeholder:"N" help:"How many indexers, one for each tenant."`
+	Documents    *float64  `group:"Stated figures" placeholder:"N" help:"New or changed documents in a day, for the average indexer."`
+	Requests     *float64  `group:"Stated figures" placeholder:"N" help:"In how many requests they come. Default: one for every three documents."`
+	DocumentCost *duration `group:"Stated figures" placeholder:"3.9s" help:"The runtime of one document. Default: Microsoft's illustration of 22,000 in 24 hours."`
 
-	Backfill    int            `default:"10000" help:"The documents of a new tenant's first load. 0 leaves it out."`
-	Wait        simulatedTime  `default:"4h" help:"A load fits if 95% of its changes are searchable this soon."`
-	Quota       *simulatedTime `placeholder:"24h" help:"The runtime of one UTC day. Default: the app's, or else 24h."`
-	Overhead    *simulatedTime `placeholder:"8s" help:"The start-up cost of a run. Default: as the app measured it, or else 8s."`
-	MaxIndexers int            `default:"3000" help:"The most indexers that one service holds: 30 on Serverless."`
-	Policy      string         `placeholder:"FILE" help:"A policy for the planner. Default: the app's own, with its history."`
-	JSON        bool           `help:"Print JSON."`
+	Backfill    int       `default:"10000" help:"The documents of a new tenant's first load. 0 leaves it out."`
+	Wait        duration  `default:"4h" help:"A load fits if 95% of its changes are searchable this soon."`
+	Quota       *duration `placeholder:"24h" help:"The runtime of one UTC day. Default: the app's, or else 24h."`
+	Overhead    *duration `placeholder:"8s" help:"The start-up cost of a run. Default: as the app measured it, or else 8s."`
+	MaxIndexers int       `default:"3000" help:"The most indexers that one service holds: 30 on Serverless."`
+	Policy      string    `placeholder:"FILE" help:"A policy for the planner. Default: the app's own, with its history."`
+	JSON        bool      `help:"Print JSON."`
 	targetFlags
 }
 
@@ -69,26 +67,13 @@ func (c *capacityCommand) Validate() error {
 	return nil
 }
 
-// capacityReport has an Answer, or with no workload only Shares.
-type capacityReport struct {
-	// Basis says where the figures come from.
-	Basis string `json:"basis"`
-	// Illustration marks figures that rest on Microsoft's cost of a document.
-	Illustration bool `json:"illustration"`
-	*capacity.Answer
-	Shares *capacity.Shares `json:"evenShares,omitempty"`
-}
-
 func (c *capacityCommand) Run(ctx context.Context, con *console) error {
 	q := capacity.Question{Wait: c.Wait.Duration, MaxIndexers: c.MaxIndexers, Backfill: c.Backfill, Setup: simulate.Setup{
 		Quota: standin.DefaultQuota, Overhead: usualOverhead[0].Duration, Lookback: plan.DefaultLookback,
 	}}
-	if c.Policy != "" {
-		policy, err := readInput(ctx, con, c.Policy, config.ReadPolicy)
-		if err != nil {
-			return err
-		}
-		q.Setup.Policy = &policy
+	var err error
+	if q.Setup.Policy, err = optionalPolicy(ctx, con, c.Policy); err != nil {
+		return err
 	}
 	basis, err := c.load(ctx, con, &q)
 	if err != nil {
@@ -97,7 +82,7 @@ func (c *capacityCommand) Run(ctx context.Context, con *console) error {
 	q.Setup.Quota, q.Setup.Overhead = c.Quota.or(q.Setup.Quota), c.Overhead.or(q.Setup.Overhead)
 	q = q.Budgeted()
 
-	report := capacityReport{Basis: basis, Illustration: c.DocumentCost == nil && (basis == "" || c.stated())}
+	report := view.Capacity{Basis: basis, Illustration: c.DocumentCost == nil && (basis == "" || c.stated())}
 	if basis == "" {
 		among := []int{100, 500, 1000}
 		if c.Indexers != nil {
@@ -106,17 +91,14 @@ func (c *capacityCommand) Run(ctx context.Context, con *console) error {
 		report.Basis = "the quota alone"
 		report.Shares = new(capacity.EvenShares(q.Setup.Quota, c.DocumentCost.or(capacity.MicrosoftCost), c.Backfill, among...))
 	} else {
-		progress, erase := progressLine(con.stderr, "Simulating")
+		progress, erase := con.progress("Simulating")
 		answer, err := q.Answer(ctx, progress)
 		if erase(); err != nil {
 			return err
 		}
 		report.Answer = &answer
 	}
-	if c.JSON {
-		return printJSON(con.stdout, report)
-	}
-	return report.print(con.stdout, q)
+	return con.printEither(c.JSON, report, func() string { return report.Text(q) })
 }
 
 // load puts the workload in the question, and says what it is. It says nothing
@@ -145,13 +127,13 @@ func (c *capacityCommand) load(ctx context.Context, con *console, q *capacity.Qu
 
 // loadApp is load for the app's history, which comes with its quota and policy.
 func (c *capacityCommand) loadApp(ctx context.Context, con *console, q *capacity.Question) (basis string, err error) {
-	app, err := c.connect(con)
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return "", err
 	}
 	if q.Setup.Policy == nil {
-		var stored plan.Policy
-		if _, err := app.call(ctx, http.MethodGet, "/api/policy", nil, &stored); err != nil {
+		stored, err := app.Policy().Do(ctx)
+		if err != nil {
 			return "", err
 		}
 		// The history holds the refreshes' runs already.
@@ -163,17 +145,17 @@ func (c *capacityCommand) loadApp(ctx context.Context, con *console, q *capacity
 		}
 		q.Setup.Policy = &stored
 	}
-	history, budget, err := app.measuredWeek(ctx)
+	history, budget, err := app.MeasuredWeek(ctx)
 	if budget.Limited {
 		q.Setup.Quota = time.Duration(budget.QuotaSeconds) * time.Second
 	}
 	if c.Quota == nil && budget.OwnBudget {
-		fmt.Fprintln(con.stderr, "Note: the app's dailyBudget is taken for the quota. Give --quota to try a larger one.")
+		con.remark("Note: the app's dailyBudget is taken for the quota. Give --quota to try a larger one.")
 	} else if c.Quota == nil && budget.Known && !budget.Limited {
-		fmt.Fprintln(con.stderr, "Note: this service has no quota. The answer is for one of 24h, or the one that --quota gives.")
+		con.remark("Note: this service has no quota. The answer is for one of 24h, or the one that --quota gives.")
 	}
 	if errors.Is(err, simulate.ErrNothingMeasured) {
-		fmt.Fprintf(con.stderr, "Note: %v.\n", err)
+		con.remark("Note: %v.", err)
 		return "", nil
 	} else if err != nil {
 		return "", err
@@ -183,12 +165,4 @@ func (c *capacityCommand) loadApp(ctx context.Context, con *console, q *capacity
 		return "the app's measured history and policy", nil
 	}
 	return "the app's measured history", nil
-}
-
-// or is the value of a flag that may not have been given.
-func (d *simulatedTime) or(fallback time.Duration) time.Duration {
-	if d == nil {
-		return fallback
-	}
-	return d.Duration
 }

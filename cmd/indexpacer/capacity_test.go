@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/shared/capacity"
 	"github.com/indexpacer/indexpacer/shared/simulate"
@@ -39,10 +40,9 @@ func TestCapacityTakesTheAppsPolicy(t *testing.T) {
 }
 
 func TestCapacityWarnsOfTheServerlessLimit(t *testing.T) {
-	var text strings.Builder
-	report := capacityReport{Answer: &capacity.Answer{Indexers: 5, MostTenants: 400}}
-	if err := report.print(&text, capacity.Question{}); err != nil || !strings.Contains(text.String(), "--max-indexers 30") {
-		t.Errorf("got %s, %v", &text, err)
+	report := view.Capacity{Answer: &capacity.Answer{Indexers: 5, MostTenants: 400}}
+	if text := report.Text(capacity.Question{}); !strings.Contains(text, "--max-indexers 30") {
+		t.Errorf("got %s", text)
 	}
 }
 

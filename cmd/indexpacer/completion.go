@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
@@ -41,8 +39,7 @@ func (*completionCommand) Help() string {
 }
 
 func (c *completionCommand) Run(con *console) error {
-	_, err := fmt.Fprintln(con.stdout, completionScripts[c.Shell])
-	return err
+	return con.print(completionScripts[c.Shell] + "\n")
 }
 
 // completeLine prints what the word at the shell's cursor could become. Where it
@@ -101,8 +98,7 @@ func indexersOnRecord(ctx context.Context, con *console) (names []string) {
 	if err != nil {
 		return nil
 	}
-	var list api.IndexerList
-	_, _ = found.app.call(ctx, http.MethodGet, "/api/indexers", nil, &list)
+	list, _ := found.app.Indexers().Do(ctx)
 	for _, ix := range list.Indexers {
 		// The shell puts these on the command line unquoted.
 		if name, err := request.IndexerName(ix.Indexer); err == nil {

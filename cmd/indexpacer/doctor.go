@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/doctor"
 	"github.com/indexpacer/indexpacer/shared/words"
@@ -29,43 +30,51 @@ It starts no run and changes nothing. It exits with 1 if a check fails; a warnin
 // storageSettings show that the environment is an app's, and so should be whole.
 var storageSettings = []string{"AzureWebJobsStorage", "AzureWebJobsStorage__accountName", "AzureWebJobsStorage__tableServiceUri", "AzureWebJobsStorage__blobServiceUri"}
 
-// examination is one point of view on the set-up.
-type examination struct {
-	From string `json:"from"`
-	doctor.Report
-}
-
 func (c *doctorCommand) Run(ctx context.Context, con *console) error {
-	var examinations []examination
-	direct := con.getenv("SEARCH_ENDPOINT") != ""
-	if !direct || c.URL != "" || con.getenv(urlVariable) != "" {
-		app, err := c.connect(con)
+	var examinations []view.Examination
+	direct := con.getenv(endpointVariable) != ""
+	if !direct || c.namesApp(con) {
+		app, err := c.connect(ctx, con)
 		if err != nil {
 			return fmt.Errorf("%w; or set SEARCH_ENDPOINT to check a search service from this machine", err)
 		}
-		examinations = append(examinations, examination{"the app", c.askApp(ctx, app)})
+		examinations = append(examinations, view.Examination{From: "the app", Report: c.askApp(ctx, app)})
 	}
 	if direct {
-		examinations = append(examinations, examination{"this machine", c.examineHere(ctx, con)})
+		examinations = append(examinations, view.Examination{From: "this machine", Report: c.examineHere(ctx, con)})
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return c.print(con, examinations)
+	return cmp.Or(con.printEither(c.JSON, examinations, func() string { return view.Examinations(examinations) }), failedChecks(examinations))
 }
 
-func failedCheck(check string, err error, fix string) doctor.Report {
+func failedChecks(examinations []view.Examination) error {
+	failures := 0
+	for _, e := range examinations {
+		for _, finding := range e.Findings {
+			if finding.Verdict == doctor.Failed {
+				failures++
+			}
+		}
+	}
+	if failures > 0 {
+		return errors.New(words.Plural(failures, "check") + " failed")
+	}
+	return nil
+}
+
+func failure(check string, err error, fix string) doctor.Report {
 	return doctor.Report{Findings: []doctor.Finding{{Check: check, Verdict: doctor.Failed, Detail: err.Error(), Fix: fix}}}
 }
 
-func (c *doctorCommand) askApp(ctx context.Context, app appClient) doctor.Report {
-	var report doctor.Report
-	_, err := app.call(ctx, http.MethodGet, "/api/checks", nil, &report)
+func (c *doctorCommand) askApp(ctx context.Context, app client.App) doctor.Report {
+	report, err := app.Checks().Do(ctx)
 	if err == nil && len(report.Findings) == 0 {
-		err = errors.New("the answer is not indexpacer's")
+		err = client.ErrNotOurs
 	}
 	if err != nil {
-		return failedCheck("app", err, "Check the address and the key, and that the package is deployed. If the handler can't start, Application Insights has its reason.")
+		return failure("app", err, "Check the address and the key, and that the package is deployed. If the handler can't start, Application Insights has its reason.")
 	}
 	return report
 }
@@ -74,50 +83,14 @@ func (c *doctorCommand) examineHere(ctx context.Context, con *console) doctor.Re
 	const fix = "Correct what it names. docs/settings.md lists the settings."
 	service, err := config.LoadSearch(con.getenv, c.serviceName(con))
 	if err != nil {
-		return failedCheck("settings", err, fix)
+		return failure("settings", err, fix)
 	}
 	if !slices.ContainsFunc(storageSettings, func(name string) bool { return con.getenv(name) != "" }) {
-		return doctor.ExamineSearch(ctx, service, config.AzureCredentials)
+		return doctor.ExamineSearch(ctx, service, con.credentials)
 	}
 	settings, err := config.Load(con.getenv)
 	if err != nil {
-		return failedCheck("settings", err, fix)
+		return failure("settings", err, fix)
 	}
-	return doctor.Examine(ctx, settings, service.Name, config.AzureCredentials)
+	return doctor.Examine(ctx, settings, service.Name, con.credentials)
 }
-
-func (c *doctorCommand) print(con *console, examinations []examination) error {
-	var p, fixes page
-	failures := 0
-	advised := map[doctor.Finding]bool{} // both sides may find the same
-	for _, e := range examinations {
-		p.section("From " + e.From)
-		for _, finding := range e.Findings {
-			p.row("  "+finding.Verdict, finding.Check, oneLine(finding.Detail))
-			if finding.Verdict == doctor.Failed {
-				failures++
-			}
-			if finding.Fix != "" && !advised[finding] {
-				advised[finding] = true
-				fixes.section("To fix " + finding.Check + ", from " + e.From + ":")
-				fixes.row("  " + finding.Fix)
-			}
-		}
-	}
-	if fixes.text.Len() > 0 {
-		p.row()
-		_, _ = fixes.text.WriteTo(&p.text) // memory to memory
-	}
-	var err error
-	if c.JSON {
-		err = printJSON(con.stdout, examinations)
-	} else {
-		err = p.print(con.stdout)
-	}
-	if err == nil && failures > 0 {
-		err = errors.New(words.Plural(failures, "check") + " failed")
-	}
-	return err
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

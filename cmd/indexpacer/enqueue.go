@@ -5,24 +5,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"time"
 
-	"github.com/indexpacer/indexpacer/shared/config"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/sender"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/report"
+	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
+// The exit codes of --wait, besides exitFailure for a failed request.
+const (
+	exitItemErrors = 3
+	exitTimeout    = 4
+)
+
 type enqueueCommand struct {
-	Indexers  []string `arg:"" optional:"" name:"indexer" help:"Indexers whose sources have changed, or quoted patterns with * and ?. With none, or \"-\", a list is read from stdin."`
-	File      string   `short:"f" placeholder:"FILE" help:"A list of indexers: names, a table with an \"indexer\" column, or JSON."`
-	ID        string   `placeholder:"TEXT" help:"Your own id for the request, by which to look up its receipt."`
-	Documents uint     `placeholder:"N" help:"About how many documents changed."`
-	Priority  string   `placeholder:"LEVEL" help:"high, normal or low."`
-	Wait      bool     `short:"w" help:"Return only when every change is searchable or has failed."`
-	Timeout   string   `placeholder:"TIME" help:"Wait at most this long, such as 10m. The requests stay in line. Implies --wait."`
-	JSON      bool     `help:"Print each request's indexer, id and receipt URL as JSON, and with --wait its state."`
+	Indexers  []string  `arg:"" optional:"" name:"indexer" help:"Indexers whose sources have changed, or quoted patterns with * and ?. With none, or \"-\", a list is read from stdin."`
+	File      string    `short:"f" placeholder:"FILE" help:"A list of indexers: names, a table with an \"indexer\" column, or JSON."`
+	ID        string    `placeholder:"TEXT" help:"Your own id for the request, by which to look up its receipt."`
+	Documents int       `placeholder:"N" help:"About how many documents changed."`
+	Priority  string    `placeholder:"LEVEL" help:"high, normal or low."`
+	Wait      bool      `short:"w" help:"Return only when every change is searchable or has failed."`
+	Timeout   *duration `placeholder:"TIME" help:"Wait at most this long, such as 10m. The requests stay in line. Implies --wait."`
+	JSON      bool      `help:"Print each request's indexer, id and receipt URL as JSON, and with --wait its state."`
 	targetFlags
 }
 
@@ -39,109 +44,92 @@ With --wait it prints how each request ended, and exits with 0 if all were serve
   indexpacer enqueue --file tenants.csv`
 }
 
-// sentRequest is a request that is known to be durable.
-type sentRequest struct {
-	Service string `json:"service,omitempty"`
-	Indexer string `json:"indexer"`
-	ID      string `json:"id"`
-	URL     string `json:"url"`
-	// The outcome is filled in by --wait.
-	State  report.State       `json:"state,omitempty"`
-	Reason string             `json:"reason,omitempty"`
-	Detail string             `json:"detail,omitempty"`
-	Run    *report.ServingRun `json:"run,omitempty"`
-	// date is known only when the app has answered.
-	date time.Time
+// Validate is called by kong.
+func (c *enqueueCommand) Validate() error {
+	if c.Timeout != nil && c.Timeout.Duration == 0 {
+		return errors.New("--timeout must be above 0; leave it out to wait without limit")
+	}
+	return nil
 }
 
+func (c *enqueueCommand) waits() bool { return c.Wait || c.Timeout.or(0) > 0 }
+
 func (c *enqueueCommand) Run(ctx context.Context, con *console) error {
-	timeout, err := c.timeout()
-	if err != nil {
-		return usageError{err}
-	}
-	wait := c.Wait || timeout > 0
 	wanted, err := c.gather(ctx, con)
 	if err != nil {
 		return err
 	}
-	to, err := c.findSender(con)
+	to, err := c.destination(con, wanted)
 	if err != nil {
 		return err
-	}
-	if to.app.url == "" && (wait || len(wanted.patterns) > 0) {
-		return fmt.Errorf("--wait and patterns need the app as well as its queue: give --url or set %s", urlVariable)
-	}
-	// While a request is on the queue, a reused id shows an earlier use's receipt.
-	if wait {
-		to.queue = nil
-	}
-	if to.queue != nil {
-		announce(con, fmt.Sprintf("queue %s at %s", to.queue.Name, cmp.Or(to.queue.Namespace, to.app.url)), to.source)
-	} else {
-		announce(con, to.app.url, to.source)
 	}
 	requests, err := wanted.expand(ctx, to.app)
 	if err != nil {
 		return err
 	}
 	sent, err := send(ctx, con, to, requests)
-	if err != nil || !wait {
-		return errors.Join(err, c.printReceipts(con, sent))
+	switch {
+	case len(sent) == 0:
+		return err
+	case err != nil || !c.waits():
+		if !c.JSON {
+			con.remark("Sent %s. Follow progress at:", words.Plural(len(sent), "request"))
+		}
+		return errors.Join(err, con.printEither(c.JSON, sent, func() string { return view.Receipts(sent) }))
 	}
-	fmt.Fprintf(con.stderr, "Sent %s.\n", words.Plural(len(sent), "request"))
-	if err := awaitOutcomes(ctx, con, to.app, sent, timeout); err != nil {
-		return errors.Join(err, c.printOutcomes(con, sent))
+	con.remark("Sent %s.", words.Plural(len(sent), "request"))
+	if err = sender.Await(ctx, to.app, sent, c.Timeout.or(0), con.say); err == nil {
+		err = verdict(sent)
 	}
-	return errors.Join(c.printOutcomes(con, sent), verdict(sent))
+	return errors.Join(con.printEither(c.JSON, sent, func() string { return view.Outcomes(sent) }), err)
 }
 
-// timeout is zero for none.
-func (c *enqueueCommand) timeout() (time.Duration, error) {
-	if c.Timeout == "" {
-		return 0, nil
-	}
-	timeout, err := config.ParseDuration(c.Timeout)
+// destination finds the target, and says which it is.
+func (c *enqueueCommand) destination(con *console, wanted wishes) (target, error) {
+	to, err := c.findSender(con)
 	switch {
 	case err != nil:
-		return 0, fmt.Errorf("--timeout: %w", err)
-	case timeout == 0:
-		return 0, errors.New("--timeout must be above 0; leave it out to wait without limit")
+		return target{}, err
+	case to.app.URL == "" && (c.waits() || len(wanted.patterns) > 0):
+		return target{}, fmt.Errorf("--wait and patterns need the app as well as its queue: give --url or set %s", urlVariable)
+	// While a request is on the queue, a reused id shows an earlier use's receipt.
+	case to.queue == nil || c.waits():
+		to.queue = nil
+		announce(con, to.app.URL, to.source)
+	default:
+		announce(con, fmt.Sprintf("queue %s at %s", to.queue.Name, cmp.Or(to.queue.Namespace, to.app.URL)), to.source)
 	}
-	return timeout, nil
+	return to, nil
 }
 
-func (c *enqueueCommand) printReceipts(con *console, sent []sentRequest) error {
-	if len(sent) == 0 {
-		return nil
+func send(ctx context.Context, con *console, to target, requests []request.Request) ([]sender.Sent, error) {
+	progress, erase := con.progress("Sending")
+	defer erase()
+	if to.queue == nil {
+		return sender.Post(ctx, to.app, requests, progress)
 	}
-	if c.JSON {
-		return printJSON(con.stdout, sent)
+	queue, err := to.queue.Open(con.credentials)
+	if err != nil {
+		return nil, err
 	}
-	var urls strings.Builder
-	for _, one := range sent {
-		urls.WriteString(one.URL + "\n")
-	}
-	fmt.Fprintf(con.stderr, "Sent %s. Follow progress at:\n", words.Plural(len(sent), "request"))
-	_, err := io.WriteString(con.stdout, urls.String())
-	return err
+	defer queue.Close(ctx)
+	return sender.Enqueue(ctx, queue, to.app, requests, progress)
 }
 
-func (c *enqueueCommand) printOutcomes(con *console, sent []sentRequest) error {
-	if c.JSON {
-		return printJSON(con.stdout, sent)
+// verdict is the worst outcome, or nil if all were served.
+func verdict(sent []sender.Sent) error {
+	counts := map[report.State]int{}
+	for _, r := range sent {
+		counts[r.State]++
 	}
-	var p page
-	for _, one := range sent {
-		detail := cmp.Or(one.Detail, one.Reason)
-		if run := one.Run; run != nil {
-			detail = words.Plural(run.Items, "item")
-			if len(run.Errors) > 0 {
-				detail += fmt.Sprintf(", %d failed, such as %s: %s", max(run.FailedItems, len(run.Errors)), run.Errors[0].Key, run.Errors[0].Message)
-			} else if run.FailedItems > 0 {
-				detail += fmt.Sprintf(", %d failed", run.FailedItems)
-			}
-		}
-		p.row(one.Indexer, one.State, detail)
+	all := words.Plural(len(sent), "request")
+	switch pending := counts[report.Waiting] + counts[report.Running]; {
+	case counts[report.Failed] > 0:
+		return fmt.Errorf(`%d of %s failed: "indexpacer retry" puts them back in line`, counts[report.Failed], all)
+	case pending > 0:
+		return exitError{exitTimeout, fmt.Errorf("timed out with %d of %s still in line", pending, all)}
+	case counts[report.Served] < len(sent):
+		return exitError{exitItemErrors, fmt.Errorf("for %d of %s, the run reported failed items", len(sent)-counts[report.Served], all)}
 	}
-	return p.print(con.stdout)
+	return nil
 }

@@ -5,23 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
-	"github.com/indexpacer/indexpacer/functions/api"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/shared/request"
 )
 
 // wishes is what the command line and its lists ask for.
 type wishes struct {
 	named    []request.Request
-	patterns []string
+	patterns globs
 	// flags fills what a request leaves unsaid.
 	flags request.Request
 }
@@ -33,7 +28,7 @@ func (c *enqueueCommand) gather(ctx context.Context, con *console) (wishes, erro
 	if err := cmp.Or(idErr, priorityErr); err != nil {
 		return wishes{}, usageError{err}
 	}
-	wanted := wishes{flags: request.Request{ID: id, Priority: priority, Documents: int(min(c.Documents, request.MaxDocuments))}}
+	wanted := wishes{flags: request.Request{ID: id, Priority: priority, Documents: min(c.Documents, request.MaxDocuments)}}
 	for _, arg := range c.Indexers {
 		if err := wanted.add(arg); err != nil {
 			return wishes{}, usageError{err}
@@ -59,21 +54,21 @@ func (c *enqueueCommand) gather(ctx context.Context, con *console) (wishes, erro
 	return wanted, nil
 }
 
-var withoutWildcards = strings.NewReplacer("*", "x", "?", "x")
-
 func (w *wishes) add(arg string) error {
 	switch {
 	case arg == "-":
 	case strings.ContainsAny(arg, "*?"):
-		// cmd.exe leaves single quotes on.
-		pattern := strings.ToLower(strings.Trim(arg, "' "))
-		if _, err := request.IndexerName(withoutWildcards.Replace(pattern)); err != nil {
-			return fmt.Errorf("pattern %.40q must be an indexer's name, in which * and ? may stand", arg)
+		pattern, err := plainGlob(arg)
+		if err != nil {
+			return err
 		}
 		w.patterns = append(w.patterns, pattern)
 	default:
 		name, err := request.IndexerName(arg)
 		if err != nil {
+			if _, missing := os.Stat(arg); missing == nil {
+				return fmt.Errorf("%w; to send the list in that file, put --file before it", err)
+			}
 			return err
 		}
 		w.named = append(w.named, request.Request{Indexer: name})
@@ -82,37 +77,25 @@ func (w *wishes) add(arg string) error {
 }
 
 // expand gives the named requests, and then one for each indexer that a pattern matches.
-func (w wishes) expand(ctx context.Context, app appClient) ([]request.Request, error) {
+func (w wishes) expand(ctx context.Context, app client.App) ([]request.Request, error) {
 	requests := slices.Clone(w.named)
-	var existing api.NameList
 	if len(w.patterns) > 0 {
-		if _, err := app.call(ctx, http.MethodGet, "/api/names", nil, &existing); err != nil {
+		existing, err := app.Names().Do(ctx)
+		if err != nil {
 			return nil, err
 		}
-	}
-	taken := map[string]bool{}
-	for _, pattern := range w.patterns {
-		matched := false
-		for _, name := range existing.Indexers {
-			if fits, _ := path.Match(pattern, name); fits { // add lets no malformed pattern through
-				if matched = true; !taken[name] {
-					taken[name], requests = true, append(requests, request.Request{Indexer: name})
-				}
-			}
+		matched, err := w.patterns.pick(existing.Indexers)
+		if err != nil {
+			return nil, fmt.Errorf("%w of the service, so nothing was sent", err)
 		}
-		if !matched {
-			return nil, fmt.Errorf("%q matches none of the service's %d indexers, so nothing was sent", pattern, len(existing.Indexers))
+		for _, name := range matched {
+			requests = append(requests, request.Request{Indexer: name})
 		}
 	}
 	for i := range requests {
 		r := &requests[i]
 		r.ID, r.Priority = cmp.Or(r.ID, w.flags.ID), cmp.Or(r.Priority, w.flags.Priority)
-		r.Documents, r.Service = cmp.Or(r.Documents, w.flags.Documents), cmp.Or(r.Service, app.service)
+		r.Documents, r.Service = cmp.Or(r.Documents, w.flags.Documents), cmp.Or(r.Service, app.Service)
 	}
 	return requests, nil
-}
-
-func isTerminal(stream io.Reader) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/sender"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
 	"github.com/indexpacer/indexpacer/infra/local/broker/brokertest"
@@ -90,7 +91,7 @@ func TestEnqueuePostsALongListInParts(t *testing.T) {
 	args := []string{"enqueue", "--file", list, "--id", strings.Repeat("x", 1000), "--json"}
 	sh := newShell(t, "INDEXPACER_URL="+app.URL)
 
-	var sent []sentRequest
+	var sent []sender.Sent
 	if err := json.Unmarshal([]byte(sh.run(0, args...).stdout), &sent); err != nil || len(sent) != 600 {
 		t.Fatalf("%d receipts, error %v", len(sent), err)
 	}

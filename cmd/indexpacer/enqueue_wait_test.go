@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/sender"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
 	"github.com/indexpacer/indexpacer/shared/report"
@@ -60,6 +61,7 @@ func TestWaitReadsAboutOneReceiptForEachIndexer(t *testing.T) {
 	}
 	app := apptest.Start(t, names...)
 	app.Search.Fail("t7", standin.Fault{})
+	const receiptsAtOnce = 8
 	receipts := 0
 	sh := polled(t, app, func(path string) {
 		if path == "/api/indexers" {
@@ -69,7 +71,7 @@ func TestWaitReadsAboutOneReceiptForEachIndexer(t *testing.T) {
 		}
 	})
 	out := sh.piping(strings.Join(slices.Repeat(names, 10), "\n")).run(exitFailure, "enqueue", "--wait", "--json").remarks("400 waiting (lookback):")
-	var sent []sentRequest
+	var sent []sender.Sent
 	if err := json.Unmarshal([]byte(out.stdout), &sent); err != nil || len(sent) != 400 {
 		t.Fatalf("%d outcomes, error %v", len(sent), err)
 	}
@@ -104,7 +106,7 @@ func TestWaitRidesOutAnOutage(t *testing.T) {
 func TestEnqueueExpandsPatterns(t *testing.T) {
 	app := apptest.Start(t, "trial-1", "trial-22", "gold-1")
 	sh := newShell(t, "INDEXPACER_URL="+app.URL)
-	sh.run(exitFailure, "enqueue", "gold-1", "silver-*").remarks(`"silver-*" matches none of the service's 3 indexers`)
+	sh.run(exitFailure, "enqueue", "gold-1", "silver-*").remarks(`"silver-*" matches none of the 3 indexers of the service`)
 	sh.run(exitUsage, "enqueue", "[ab]*").remarks("in which * and ? may stand")
 	sh.run(exitUsage, "enqueue", "gold-1", "--timeout", "5").remarks("--timeout:", "a number and a unit")
 	sh.run(exitFailure, "enqueue", "gold-1", "--service", "other").remarks(`"other" is not configured`)

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
+	"github.com/indexpacer/indexpacer/functions/api"
+	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/request"
-	"github.com/indexpacer/indexpacer/shared/search"
-	"github.com/indexpacer/indexpacer/shared/words"
 )
 
 type explainCommand struct {
@@ -29,66 +30,82 @@ func (*explainCommand) Help() string {
   indexpacer explain --blob https://contoso.blob.core.windows.net/uploads/42/report.pdf`
 }
 
-func (c *explainCommand) Run(ctx context.Context, con *console) error {
-	blob := c.Blob
+// Validate is called by kong. It leaves Blob set, or else Indexer.
+func (c *explainCommand) Validate() (err error) {
 	switch {
-	case (c.Indexer == "") == (blob == ""):
-		return usageError{errors.New("give an indexer's name, or --blob and a file's URL")}
-	case strings.Contains(c.Indexer, "://"):
-		blob = c.Indexer
-	case blob == "":
-		path, err := indexerPath(c.Indexer)
+	case (c.Indexer == "") == (c.Blob == ""):
+		err = errors.New("give an indexer's name, or --blob and a file's URL")
+	case c.Blob != "" || strings.Contains(c.Indexer, "://"):
+		c.Blob, err = withoutSignature(c.Blob + c.Indexer)
+		c.Indexer = ""
+	default:
+		c.Indexer, err = request.IndexerName(c.Indexer)
+	}
+	return err
+}
+
+// withoutSignature builds a blob's URL again from its parts, so that a signature stays on this machine.
+func withoutSignature(address string) (string, error) {
+	event, err := request.ParseBlobURL(address)
+	if err != nil {
+		return "", err
+	}
+	host, _, _ := strings.Cut(strings.TrimPrefix(event.ID, "https://"), "/")
+	return (&url.URL{Scheme: "https", Host: host, Path: event.Blob.Path}).String(), nil
+}
+
+func (c *explainCommand) Run(ctx context.Context, con *console) error {
+	if c.Blob != "" {
+		app, err := c.connectAll(con)
 		if err != nil {
 			return err
 		}
-		return printAnswer(ctx, con, c.reportFlags, http.MethodGet, path, nil, c.indexer)
+		return show(ctx, con, c.JSON, app.ExplainBlob(c.Blob), view.Blob)
 	}
-	event, err := request.ParseBlobURL(blob)
+	app, err := c.connect(ctx, con)
 	if err != nil {
-		return usageError{err}
+		return err
 	}
-	// Built again from its parts, so that a signature stays on this machine.
-	host, _, _ := strings.Cut(strings.TrimPrefix(event.ID, "https://"), "/")
-	bare := url.URL{Scheme: "https", Host: host, Path: event.Blob.Path}
-	return printAnswer(ctx, con, c.reportFlags, http.MethodGet, "/api/blobs?url="+url.QueryEscape(bare.String()), nil, blobStory)
+	return show(ctx, con, c.JSON, app.Explain(c.Indexer), func(e report.Explanation) string {
+		story := c.screen().Explanation(e)
+		switch {
+		case e.State == report.Idle && e.LastRun == nil:
+			return cmp.Or(unknownName(ctx, app, c.Indexer), story)
+		case e.Reason == plan.UnknownIndexer:
+			return unknownName(ctx, app, c.Indexer) + story
+		}
+		return story
+	})
 }
 
-func indexerPath(typed string) (string, error) {
-	name, err := request.IndexerName(typed)
+type historyCommand struct {
+	Indexer indexerName `arg:"" help:"The indexer whose runs to list."`
+	Limit   int         `short:"n" default:"20" help:"How many runs, up to 1000."`
+	reportFlags
+}
+
+// Validate is called by kong.
+func (c *historyCommand) Validate() error { return checkCount("--limit", c.Limit, api.MaxRuns) }
+
+func (c *historyCommand) Run(ctx context.Context, con *console) error {
+	app, err := c.connect(ctx, con)
 	if err != nil {
-		return "", usageError{err}
+		return err
 	}
-	return "/api/indexers/" + name, nil
+	return show(ctx, con, c.JSON, app.Runs(string(c.Indexer), c.Limit), func(list api.RunList) string {
+		if len(list.Runs) == 0 {
+			return cmp.Or(unknownName(ctx, app, string(c.Indexer)), view.Runs(list))
+		}
+		return view.Runs(list)
+	})
 }
 
-func (c *explainCommand) indexer(p *page, e report.Explanation) {
-	for _, sentence := range e.Story {
-		p.row(sentence)
+// unknownName says so if the search service is known to have no such indexer. A
+// mistyped name would otherwise read as an indexer with nothing to show.
+func unknownName(ctx context.Context, app client.App, name string) string {
+	existing, err := app.Names().Do(ctx)
+	if err != nil || slices.Contains(existing.Indexers, name) {
+		return ""
 	}
-	p.row()
-	p.row("Indexer", fmt.Sprintf("%s, of tenant %s", e.Indexer, e.Tenant))
-	state := string(e.State)
-	if e.Reason != "" {
-		state += " (" + string(e.Reason) + ")"
-	}
-	p.row("State", state)
-	if e.Rule != nil {
-		p.row("Rule", e.Rule.Match)
-	}
-	p.row("Today", fmt.Sprintf("%s in %s", words.RoughSeconds(e.Seconds), words.Plural(e.Runs, "finished run")))
-	if !e.ServedThrough.IsZero() {
-		p.row("Served", "requests up to "+utcTime(e.ServedThrough)+" UTC")
-	}
-	if run := e.LastRun; run != nil && len(run.Errors) > 0 {
-		p.section("Items that failed in its last run:")
-		firstRows(p, c.listFlags, run.Errors, func(item search.ItemError) { p.row("", cmp.Or(item.Key, "(no key)"), item.Message) })
-	}
-}
-
-func blobStory(p *page, e report.BlobExplanation) {
-	p.row(e.URL)
-	p.row()
-	for _, sentence := range e.Story {
-		p.row(sentence)
-	}
+	return view.NoSuchIndexer(name, existing.Indexers)
 }

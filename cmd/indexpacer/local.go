@@ -1,18 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/mattn/go-colorable"
-	"golang.org/x/term"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/infra/local"
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/config"
@@ -23,35 +24,53 @@ import (
 const standinTick = 2 * time.Second
 
 type localCommand struct {
-	Port           uint16 `default:"7071" help:"Port of the HTTP API, on loopback. 0 picks a free one."`
-	Dir            string `type:"path" placeholder:"DIR" help:"Keep the tables, the queue and the stand-in here across restarts."`
-	Tick           string `placeholder:"DURATION" help:"How often the budget is sampled (default: 2s, or 1m with --search-endpoint)."`
-	Lookback       string `placeholder:"DURATION" help:"How long after a request its run may start (default: 30s)."`
-	Policy         string `placeholder:"FILE" help:"Apply this policy file at the start."`
-	SearchEndpoint string `placeholder:"URL" help:"Pace this real search service, by SEARCH_API_KEY or your Azure login. Runs spend its quota."`
-	ServiceBus     string `placeholder:"CONNECTION" help:"Use an outside Service Bus: a connection string, or a namespace's host name for your Azure login."`
-	Queue          string `placeholder:"NAME" help:"The queue's name (default: indexer-requests)."`
-	NoDemo         bool   `help:"Skip the demo."`
+	Port           int       `default:"7071" help:"Port of the HTTP API, on loopback. 0 picks a free one."`
+	Dir            string    `type:"path" placeholder:"DIR" help:"Keep the tables, the queue and the stand-in here across restarts."`
+	Tick           *duration `placeholder:"DURATION" help:"How often the budget is sampled (default: 2s, or 1m with --search-endpoint)."`
+	Lookback       *duration `placeholder:"DURATION" help:"How long after a request its run may start (default: 30s)."`
+	Policy         string    `placeholder:"FILE" help:"Apply this policy file at the start."`
+	SearchEndpoint string    `placeholder:"URL" help:"Pace this real search service, by SEARCH_API_KEY or your Azure login. Runs spend its quota."`
+	ServiceBus     string    `placeholder:"CONNECTION" help:"Use an outside Service Bus: a connection string, or a namespace's host name for your Azure login."`
+	Queue          string    `placeholder:"NAME" help:"The queue's name (default: indexer-requests)."`
+	NoDemo         bool      `help:"Skip the demo."`
+}
+
+// Validate is called by kong.
+func (c *localCommand) Validate() error {
+	switch {
+	case c.Port > math.MaxUint16:
+		return errors.New("--port must be from 0 to 65535")
+	case c.Tick != nil && !c.Tick.within(time.Millisecond, 24*time.Hour):
+		return errors.New("--tick must be from 1ms to 24h")
+	case c.Lookback != nil && !c.Lookback.within(0, 24*time.Hour):
+		return errors.New("--lookback must be from 0s to 24h")
+	}
+	return nil
 }
 
 func (c *localCommand) Run(ctx context.Context, con *console) error {
 	options := local.Options{
-		Port: int(c.Port), Dir: c.Dir, Demo: !c.NoDemo,
-		Tick: standinTick, Lookback: plan.DefaultLookback,
+		Port: c.Port, Dir: c.Dir, Demo: !c.NoDemo,
+		Tick: c.Tick.or(standinTick), Lookback: c.Lookback.or(plan.DefaultLookback),
 		Environ: os.Environ(), Out: con.stdout,
 	}
 	otherQueue, _ := config.LoadQueue(con.getenv) // only whether it is set matters
 	options.OtherTarget = otherQueue.IsSet() || con.getenv(urlVariable) != ""
-	if file, ok := con.stdout.(*os.File); ok && term.IsTerminal(int(file.Fd())) && con.getenv("NO_COLOR") == "" && con.getenv("TERM") != "dumb" {
+	if file, ok := con.stdout.(*os.File); ok && isTerminal(file) && con.getenv("NO_COLOR") == "" && con.getenv("TERM") != "dumb" {
 		options.Out, options.Colour = colorable.NewColorable(file), true
 	}
-	for _, step := range []func(*local.Options) error{c.readSearch, c.readDurations, c.readQueue} {
-		if err := step(&options); err != nil {
-			return usageError{err}
-		}
+	if err := cmp.Or(c.readSearch(&options), c.readQueue(con, &options)); err != nil {
+		return usageError{err}
 	}
-	if err := errors.Join(c.readPolicy(ctx, con, &options), findSelf(&options)); err != nil {
+	policy, err := optionalPolicy(ctx, con, c.Policy)
+	if err = cmp.Or(err, findSelf(&options)); err != nil {
 		return err
+	}
+	if policy != nil {
+		options.Configure = func(ctx context.Context, url string) error {
+			_, err := client.App{URL: url}.SetPolicy(*policy, false).Do(ctx)
+			return err
+		}
 	}
 	return local.Run(ctx, options)
 }
@@ -64,33 +83,12 @@ func (c *localCommand) readSearch(options *local.Options) error {
 	if err != nil {
 		return fmt.Errorf("--search-endpoint: %w", err)
 	}
-	options.SearchEndpoint, options.Tick = endpoint.String(), time.Minute
-	return nil
-}
-
-func (c *localCommand) readDurations(options *local.Options) error {
-	return errors.Join(
-		readDuration("--tick", c.Tick, time.Millisecond, &options.Tick),
-		readDuration("--lookback", c.Lookback, 0, &options.Lookback),
-	)
-}
-
-// readDuration leaves the default in place if the flag was not given.
-func readDuration(flag, text string, least time.Duration, into *time.Duration) (err error) {
-	if text == "" {
-		return nil
-	}
-	if *into, err = config.ParseDuration(text); err == nil && (*into < least || *into > 24*time.Hour) {
-		err = fmt.Errorf("%q is not between %s and 24h", text, least)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", flag, err)
-	}
+	options.SearchEndpoint, options.Tick = endpoint.String(), c.Tick.or(time.Minute)
 	return nil
 }
 
 // readQueue checks the flags by the rules of the settings that they stand for.
-func (c *localCommand) readQueue(options *local.Options) error {
+func (c *localCommand) readQueue(con *console, options *local.Options) error {
 	connection := "ServiceBus__fullyQualifiedNamespace="
 	if strings.Contains(c.ServiceBus, "=") {
 		connection = "ServiceBus="
@@ -102,24 +100,7 @@ func (c *localCommand) readQueue(options *local.Options) error {
 	options.Queue = queue.Name
 	if queue.IsSet() {
 		options.Bus = new(bus.Connection)
-		*options.Bus, err = queue.Connection(config.AzureCredentials)
-	}
-	return err
-}
-
-// readPolicy finds a fault in the file before anything has been started.
-func (c *localCommand) readPolicy(ctx context.Context, con *console, options *local.Options) error {
-	if c.Policy == "" {
-		return nil
-	}
-	policy, err := readInput(ctx, con, c.Policy, config.ReadPolicy)
-	if err != nil {
-		return err
-	}
-	text, err := config.FormatPolicy(policy)
-	options.Configure = func(ctx context.Context, url string) error {
-		_, err := appClient{url: url}.call(ctx, http.MethodPut, "/api/control/policy", text, &policy)
-		return err
+		*options.Bus, err = queue.Connection(con.credentials)
 	}
 	return err
 }

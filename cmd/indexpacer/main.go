@@ -1,20 +1,22 @@
 // Command indexpacer paces Azure AI Search indexers within the service's daily
 // runtime budget. It is both the Functions custom handler and the command line.
-// It turns flags into calls and results into text, and decides nothing itself.
+// This package reads flags and files, and picks the calls to make. Under
+// internal/, client makes them, and view turns their results into text.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/config"
 )
 
@@ -52,13 +54,6 @@ type commands struct {
 	Version    versionCommand    `cmd:"" group:"Other:" help:"Print the version of this build."`
 }
 
-// console is what a command knows of the process around it.
-type console struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	getenv         func(string) string
-}
-
 // The exit codes besides 0.
 const (
 	exitFailure     = 1
@@ -66,11 +61,14 @@ const (
 	exitInterrupted = 130
 )
 
-func main() {
+func main() { os.Exit(runProcess(config.AzureCredentials)) }
+
+// runProcess runs the command line that this process was given.
+func runProcess(credentials config.Credentials) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], &console{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: config.Getenv(os.Environ())}))
+	return run(ctx, os.Args[1:], &console{os.Stdin, os.Stdout, os.Stderr, config.Getenv(os.Environ()), credentials})
 }
 
 // run executes one command line and returns its exit code.
@@ -84,6 +82,7 @@ func run(ctx context.Context, args []string, con *console) int {
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(con),
+		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeCount)),
 	)
 	if line := con.getenv("COMP_LINE"); line != "" {
 		completeLine(ctx, con, parser.Model.Node, line)
@@ -98,13 +97,18 @@ func run(ctx context.Context, args []string, con *console) int {
 	default:
 		err = command.Run()
 	}
+	return exitCode(ctx, con, err)
+}
+
+// exitCode also prints the error, unless it is only that of an interruption.
+func exitCode(ctx context.Context, con *console, err error) int {
 	if err == nil {
 		return 0
 	}
 	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
 		return exitInterrupted
 	}
-	fmt.Fprintln(con.stderr, errorPrefix+printableLines(err.Error()))
+	fmt.Fprintln(con.stderr, errorPrefix+view.Lines(err.Error()))
 	if errors.As(err, new(usageError)) {
 		fmt.Fprintln(con.stderr, "Run it with --help for usage.")
 		return exitUsage

@@ -2,15 +2,23 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
 	"github.com/indexpacer/indexpacer/shared/config"
 )
+
+// noSignIn keeps a test that names a real host by mistake from reaching it.
+func noSignIn(config.Identity) (azcore.TokenCredential, error) {
+	return nil, errors.New("tests sign in nowhere")
+}
 
 // shell runs command lines with its own stdin and environment.
 type shell struct {
@@ -40,7 +48,7 @@ type transcript struct {
 func (s shell) run(code int, args ...string) transcript {
 	s.t.Helper()
 	var stdout, stderr strings.Builder
-	got := run(s.t.Context(), args, &console{stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr, getenv: config.Getenv(s.env)})
+	got := run(s.t.Context(), args, &console{stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr, getenv: config.Getenv(s.env), credentials: noSignIn})
 	if got != code {
 		s.t.Fatalf("%q exited with %d, want %d\n%s%s", args, got, code, &stdout, &stderr)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/shared/request"
 	"github.com/indexpacer/indexpacer/shared/search"
@@ -78,7 +79,7 @@ func TestPlanSortsWaitsByWhenTheyStartAndChangesNothing(t *testing.T) {
 	}
 	app.Search.Spend(24 * time.Hour)
 	app.Tick(1)
-	if s := decoded[schedule](sh.run(0, "plan", "--json")); len(s.AfterReset) != 1 || len(s.StartsNow)+len(s.LaterToday) > 0 {
+	if s := decoded[view.Schedule](sh.run(0, "plan", "--json")); len(s.AfterReset) != 1 || len(s.StartsNow)+len(s.LaterToday) > 0 {
 		t.Errorf("with the budget spent, the plan is %+v", s)
 	}
 }
@@ -113,7 +114,7 @@ func TestOperatorsActionsTakeEffectAndAreRecorded(t *testing.T) {
 
 func TestOnlyYesConfirms(t *testing.T) {
 	for answer, want := range map[string]bool{"y\n": true, "YES\r\n": true, "\n": false, "": false, "no\ny\n": false, "yesterday\n": false} {
-		err := confirm(t.Context(), &console{stdin: strings.NewReader(answer), stderr: io.Discard}, "Sure?")
+		err := (&console{stdin: strings.NewReader(answer), stderr: io.Discard}).confirm(t.Context(), "Sure?")
 		if errors.Is(err, errDeclined) == want {
 			t.Errorf("%q gave %v", answer, err)
 		}

@@ -2,9 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/words"
@@ -38,7 +37,7 @@ func (c *policyCheckCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(con.stderr, "The policy is valid, and has %s.\n", words.Plural(len(policy.Rules), "rule"))
+	con.remark("The policy is valid, and has %s.", words.Plural(len(policy.Rules), "rule"))
 	return printPolicy(con, policy)
 }
 
@@ -49,7 +48,7 @@ type policyApplyCommand struct {
 }
 
 func (*policyApplyCommand) Help() string {
-	return "It takes effect at once, with no deployment. A deployed app needs INDEXPACER_CONTROL_KEY."
+	return "It takes effect at once, with no deployment." + needsControlKey
 }
 
 func (c *policyApplyCommand) Run(ctx context.Context, con *console) error {
@@ -57,33 +56,28 @@ func (c *policyApplyCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	text, err := config.FormatPolicy(policy)
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return err
 	}
-	path := "/api/control/policy"
-	if c.Force {
-		path += "?force=true"
-	}
-	return printAnswer(ctx, con, c.reportFlags, http.MethodPut, path, text, func(p *page, stored plan.Policy) {
-		p.row("Applied a policy of " + words.Plural(len(stored.Rules), "rule") + ".")
+	return show(ctx, con, c.JSON, app.SetPolicy(policy, c.Force), func(stored plan.Policy) string {
+		return "Applied a policy of " + words.Plural(len(stored.Rules), "rule") + ".\n"
 	})
 }
 
 type policyShowCommand struct{ reportFlags }
 
 func (c *policyShowCommand) Run(ctx context.Context, con *console) error {
-	app, err := c.connect(con)
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return err
 	}
-	var policy plan.Policy
-	raw, err := app.call(ctx, http.MethodGet, "/api/policy", nil, &policy)
+	policy, raw, err := app.Policy().DoRaw(ctx)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		return printJSON(con.stdout, raw)
+		return con.printJSON(raw)
 	}
 	return printPolicy(con, policy)
 }
@@ -93,6 +87,14 @@ func printPolicy(con *console, policy plan.Policy) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(con.stdout, printableLines(string(text)))
-	return err
+	return con.print(view.Lines(string(text)))
+}
+
+// optionalPolicy reads the file that a --policy flag names, if it was given.
+func optionalPolicy(ctx context.Context, con *console, path string) (*plan.Policy, error) {
+	if path == "" {
+		return nil, nil
+	}
+	policy, err := readInput(ctx, con, path, config.ReadPolicy)
+	return &policy, err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,17 +10,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/indexpacer/indexpacer/shared/config"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/simulate"
 )
 
 type simulateCommand struct {
-	Trace    []string        `placeholder:"PATH" sep:"none" help:"A CSV trace, a folder of them, or - for stdin. May be repeated. Default: a made, typical week."`
-	Overhead []simulatedTime `placeholder:"8s" help:"The start-up cost of a run, which the planner must learn. Default: 8s, and 3s,8s,20s for several traces."`
-	Slots    int             `default:"6" help:"How many runs execute at once."`
-	Quota    simulatedTime   `default:"24h" help:"The runtime of one UTC day."`
-	Lookback simulatedTime   `default:"0s" help:"The source's look-back, in the model and the planner."`
-	Policy   string          `placeholder:"FILE" help:"A policy for the planner."`
+	Trace    []string   `placeholder:"PATH" sep:"none" help:"A CSV trace, a folder of them, or - for stdin. May be repeated. Default: a made, typical week."`
+	Overhead []duration `placeholder:"8s" help:"The start-up cost of a run, which the planner must learn. Default: 8s, and 3s,8s,20s for several traces."`
+	Slots    int        `default:"6" help:"How many runs execute at once."`
+	Quota    duration   `default:"24h" help:"The runtime of one UTC day."`
+	Lookback duration   `default:"0s" help:"The source's look-back, in the model and the planner."`
+	Policy   string     `placeholder:"FILE" help:"A policy for the planner."`
 
 	NoHints     bool    `help:"Send the requests without their number of documents."`
 	ChargeAtEnd bool    `help:"Let the service's usage grow only as runs end."`
@@ -39,27 +38,15 @@ type simulateCommand struct {
 	traceFiles []string
 }
 
-// simulatedTime is a flag that takes every spelling of a length of time.
-type simulatedTime struct{ time.Duration }
-
-func (d *simulatedTime) UnmarshalText(text []byte) (err error) {
-	d.Duration, err = config.ParseDuration(string(text))
-	return err
-}
-
-func (d simulatedTime) within(least, most time.Duration) bool {
-	return least <= d.Duration && d.Duration <= most
-}
-
 var (
-	usualOverhead = []simulatedTime{{8 * time.Second}}
-	overheadRange = []simulatedTime{{3 * time.Second}, {8 * time.Second}, {20 * time.Second}}
+	usualOverhead = []duration{{8 * time.Second}}
+	overheadRange = []duration{{3 * time.Second}, {8 * time.Second}, {20 * time.Second}}
 )
 
 // Validate is called by kong.
 func (c *simulateCommand) Validate() error {
 	switch {
-	case slices.ContainsFunc(c.Overhead, func(d simulatedTime) bool { return !d.within(0, time.Hour) }):
+	case slices.ContainsFunc(c.Overhead, func(d duration) bool { return !d.within(0, time.Hour) }):
 		return errors.New("--overhead must be from 0s to 1h")
 	case c.Slots < 1 || c.Slots > 100:
 		return errors.New("--slots must be from 1 to 100")
@@ -93,14 +80,15 @@ func (c *simulateCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 
-	progress, erase := progressLine(con.stderr, "Simulating")
+	progress, erase := con.progress("Simulating")
 	results, err := simulate.Compare(ctx, cases, progress)
 	erase()
 	if err != nil {
 		return err
 	}
+	simulation := view.NewSimulation(results, groups)
 	return errors.Join(
-		newSimulationReport(results, groups).print(con.stdout, c.JSON),
+		con.printEither(c.JSON, simulation, simulation.Text),
 		saveOutput(c.HTML, func(w io.Writer) error { return simulate.WritePage(w, results) }),
 		saveOutput(c.Runs, func(w io.Writer) error { return simulate.WriteStarts(w, results[0].Planner.Starts) }),
 	)
@@ -108,12 +96,9 @@ func (c *simulateCommand) Run(ctx context.Context, con *console) error {
 
 func (c *simulateCommand) cases(ctx context.Context, con *console, traces []simulate.Trace) ([]simulate.Case, error) {
 	setup := simulate.Setup{Quota: c.Quota.Duration, Slots: c.Slots, Lookback: c.Lookback.Duration, ChargeAtEnd: c.ChargeAtEnd, NoHints: c.NoHints, Estimates: c.Estimates}
-	if c.Policy != "" {
-		policy, err := readInput(ctx, con, c.Policy, config.ReadPolicy)
-		if err != nil {
-			return nil, err
-		}
-		setup.Policy = &policy
+	var err error
+	if setup.Policy, err = optionalPolicy(ctx, con, c.Policy); err != nil {
+		return nil, err
 	}
 	overheads := c.Overhead
 	if len(overheads) == 0 {
@@ -162,16 +147,4 @@ func (c *simulateCommand) checkOutputs(cases int) error {
 		}
 	}
 	return nil
-}
-
-// saveOutput writes a file, if its flag was given.
-func saveOutput(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o666) //nolint:gosec // a report, left to the user's umask
 }

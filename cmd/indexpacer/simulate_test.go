@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 )
 
 const smallTrace = `time,indexer,documents,seconds
@@ -52,7 +54,7 @@ func TestSimulateAFolder(t *testing.T) {
 	args := []string{"simulate", "--trace", folder, "--group", "first=one"}
 	newShell(t).run(0, args...).prints("one 3s 23.0 s trigger 23.0 s 1.00×", "two 20s", "first 1.00×", "Every rule holds in all 6 cases.").remarks("other.csv: no header")
 
-	var report simulationReport
+	var report view.Simulation
 	if err := json.Unmarshal([]byte(newShell(t).run(0, append(args, "--json", "--overhead", "3s")...).stdout), &report); err != nil {
 		t.Fatal(err)
 	}
@@ -80,4 +82,9 @@ func TestSimulateRefusesBeforeItBegins(t *testing.T) {
 	if contentOf(t, trace) != smallTrace {
 		t.Error("the trace was overwritten")
 	}
+}
+
+func TestSimulateChecksEstimates(t *testing.T) {
+	newShell(t).piping(smallTrace).run(0, "simulate", "--trace", "-", "--lookback", "15m", "--estimates").
+		prints("Start ranges in receipts", "8s 2 2 100.0% 15.0 min")
 }

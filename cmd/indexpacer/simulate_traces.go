@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/simulate"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
@@ -64,7 +65,7 @@ func (c *simulateCommand) readFile(ctx context.Context, con *console, path strin
 	return readInput(ctx, con, path, func(r io.Reader) ([]simulate.Trace, error) {
 		trace, err := simulate.ReadTrace(words.Printable(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), r)
 		if inFolder && errors.Is(err, simulate.ErrNotTrace) {
-			fmt.Fprintf(con.stderr, "Skipped %s: %v.\n", words.Printable(path), err)
+			con.remark("Skipped %s: %v.", path, err)
 			return nil, nil
 		}
 		c.traceFiles = append(c.traceFiles, path)
@@ -72,25 +73,19 @@ func (c *simulateCommand) readFile(ctx context.Context, con *console, path strin
 	})
 }
 
-// traceGroup is some traces that are scored together.
-type traceGroup struct {
-	Name   string   `json:"name"`
-	Traces []string `json:"traces"`
-}
-
 // parseTraceGroups reads --group, and adds a group of all traces.
-func parseTraceGroups(flags []string, traces []simulate.Trace) ([]traceGroup, error) {
-	all := traceGroup{Name: "all"}
+func parseTraceGroups(flags []string, traces []simulate.Trace) ([]view.TraceGroup, error) {
+	all := view.TraceGroup{Name: "all"}
 	for _, trace := range traces {
 		all.Traces = append(all.Traces, trace.Name)
 	}
-	var groups []traceGroup
+	var groups []view.TraceGroup
 	for _, flag := range flags {
 		name, members, ok := strings.Cut(flag, "=")
 		if !ok || strings.TrimSpace(name) == "" {
 			return nil, fmt.Errorf("--group %q must have the form NAME=TRACE,TRACE", flag)
 		}
-		group := traceGroup{Name: words.Printable(strings.TrimSpace(name))}
+		group := view.TraceGroup{Name: words.Printable(strings.TrimSpace(name))}
 		for member := range strings.SplitSeq(members, ",") {
 			if member = strings.TrimSpace(member); !slices.Contains(all.Traces, member) {
 				return nil, fmt.Errorf("--group %q: no trace is named %q; there are %s", flag, member, strings.Join(all.Traces, ", "))

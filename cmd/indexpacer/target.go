@@ -2,27 +2,24 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/functions/dashboard"
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/request"
-	"github.com/indexpacer/indexpacer/shared/words"
 )
 
-// The variables that name a deployed app. Keys have no flags, which would show
-// in the shell's history and the process list.
+// The variables that say where a command goes.
 const (
-	urlVariable        = "INDEXPACER_URL"
-	keyVariable        = "INDEXPACER_KEY"
-	controlKeyVariable = "INDEXPACER_CONTROL_KEY"
+	urlVariable      = "INDEXPACER_URL"
+	serviceVariable  = "INDEXPACER_SERVICE"
+	endpointVariable = "SEARCH_ENDPOINT"
 )
-
-// serviceVariable picks one of an app's search services.
-const serviceVariable = "INDEXPACER_SERVICE"
 
 // targetFlags is embedded by each command that talks to an app.
 type targetFlags struct {
@@ -34,63 +31,107 @@ type targetFlags struct {
 type target struct {
 	// source says how it was chosen.
 	source string
-	app    appClient
+	app    client.App
 	queue  *config.Queue
 }
 
-// connect finds the app, and says which it is.
-func (f targetFlags) connect(con *console) (appClient, error) {
+// connect finds the app for a command that covers one search service, and says
+// which if there are others.
+func (f targetFlags) connect(ctx context.Context, con *console) (client.App, error) {
+	app, err := f.connectAll(con)
+	if err != nil || app.Service != "" {
+		return app, err
+	}
+	if services := app.KnownServices(ctx); len(services) > 1 {
+		con.remark("This is for service %s only. --service picks another: %s.", services[0], strings.Join(services[1:], ", "))
+	}
+	return app, nil
+}
+
+// connectAll finds the app, and says which it is.
+func (f targetFlags) connectAll(con *console) (client.App, error) {
 	found, err := f.find(con)
 	if err != nil {
-		return appClient{}, err
+		return client.App{}, err
 	}
-	place := found.app.url
-	if found.app.service != "" {
-		place += ", service " + found.app.service
+	place := found.app.URL
+	if found.app.Service != "" {
+		place += ", service " + found.app.Service
 	}
 	announce(con, place, found.source)
 	return found.app, nil
 }
 
+func announce(con *console, place, source string) { con.remark("Target: %s (%s)", place, source) }
+
+// namesApp reports whether the user has given an app's address.
+func (f targetFlags) namesApp(con *console) bool { return f.URL != "" || con.getenv(urlVariable) != "" }
+
 // hasTarget is for commands that can do without an app.
 func (f targetFlags) hasTarget(con *console) bool {
-	if f.URL != "" || con.getenv(urlVariable) != "" {
-		return true
-	}
 	_, err := beacon.Find()
-	return err == nil
-}
-
-func (f targetFlags) find(con *console) (target, error) { return f.withService(con, f.locate) }
-
-// findSender is find for sending, which can also go straight to the queue that
-// the environment names.
-func (f targetFlags) findSender(con *console) (target, error) {
-	return f.withService(con, f.locateSender)
+	return err == nil || f.namesApp(con)
 }
 
 func (f targetFlags) serviceName(con *console) string {
 	return cmp.Or(f.Service, con.getenv(serviceVariable))
 }
 
-func (f targetFlags) withService(con *console, locate func(*console) (target, error)) (target, error) {
-	service, err := request.ServiceName(f.serviceName(con))
-	if err != nil {
-		return target{}, usageError{err}
+// find takes the flag, then the variable, then a running local.
+func (f targetFlags) find(con *console) (found target, err error) {
+	switch address := con.getenv(urlVariable); {
+	case f.URL != "":
+		found, err = deployed(con, "--url", f.URL)
+	case address != "":
+		found, err = deployed(con, urlVariable, address)
+	default:
+		found, err = runningLocal()
 	}
-	found, err := locate(con)
-	found.app.service = service
-	return found, err
+	return f.withService(con, found, err)
 }
 
-// locate takes the flag, then the variable, then a running local.
-func (f targetFlags) locate(con *console) (target, error) {
+// findSender is find for sending, which can also go straight to the queue that
+// the environment names.
+func (f targetFlags) findSender(con *console) (found target, err error) {
 	if f.URL != "" {
-		return deployed(con, "--url", f.URL)
+		return f.find(con)
 	}
-	if address := con.getenv(urlVariable); address != "" {
-		return deployed(con, urlVariable, address)
+	queue, err := config.LoadQueue(con.getenv)
+	switch address := con.getenv(urlVariable); {
+	case err != nil:
+		return target{}, err
+	case !queue.IsSet():
+		return f.find(con)
+	case address != "":
+		found, err = deployed(con, urlVariable, address)
 	}
+	found.source, found.queue = "ServiceBus", &queue
+	return f.withService(con, found, err)
+}
+
+// withService puts a mistake on the command line before any error in finding the target.
+func (f targetFlags) withService(con *console, found target, findErr error) (_ target, err error) {
+	if found.app.Service, err = request.ServiceName(f.serviceName(con)); err != nil {
+		return target{}, usageError{err}
+	}
+	return found, findErr
+}
+
+func deployed(con *console, source, address string) (target, error) {
+	endpoint, err := config.ParseEndpoint(address)
+	if err != nil {
+		return target{}, fmt.Errorf("%s: %w", source, err)
+	}
+	key := strings.TrimSpace(con.getenv(client.KeyVariable))
+	return target{source: source, app: client.App{
+		// The dashboard's address is the one that people have at hand.
+		URL:        strings.TrimSuffix(strings.TrimSuffix(endpoint.String(), dashboard.Path), "/api"),
+		Key:        key,
+		ControlKey: cmp.Or(strings.TrimSpace(con.getenv(client.ControlKeyVariable)), key),
+	}}, nil
+}
+
+func runningLocal() (target, error) {
 	info, err := beacon.Find()
 	if errors.Is(err, beacon.ErrNotRunning) {
 		return target{}, fmt.Errorf(`no target: start "indexpacer local", or name a deployed app with --url or %s`, urlVariable)
@@ -99,43 +140,5 @@ func (f targetFlags) locate(con *console) (target, error) {
 	if strings.Contains(info.ServiceBus, "=") {
 		queue = config.Queue{Name: info.Queue, ConnectionString: info.ServiceBus}
 	}
-	return target{source: "indexpacer local", app: appClient{url: info.URL}, queue: &queue}, err
-}
-
-func (f targetFlags) locateSender(con *console) (target, error) {
-	if f.URL != "" {
-		return f.locate(con)
-	}
-	queue, err := config.LoadQueue(con.getenv)
-	if err != nil {
-		return target{}, err
-	}
-	if !queue.IsSet() {
-		return f.locate(con)
-	}
-	var found target
-	if address := con.getenv(urlVariable); address != "" {
-		found, err = deployed(con, urlVariable, address)
-	}
-	found.source, found.queue = "ServiceBus", &queue
-	return found, err
-}
-
-func deployed(con *console, source, address string) (target, error) {
-	endpoint, err := config.ParseEndpoint(address)
-	if err != nil {
-		return target{}, fmt.Errorf("%s: %w", source, err)
-	}
-	key := strings.TrimSpace(con.getenv(keyVariable))
-	return target{source: source, app: appClient{
-		// The dashboard's address is the one that people have at hand.
-		url:        strings.TrimSuffix(strings.TrimSuffix(endpoint.String(), dashboard.Path), "/api"),
-		key:        key,
-		controlKey: cmp.Or(strings.TrimSpace(con.getenv(controlKeyVariable)), key),
-	}}, nil
-}
-
-// announce writes to stderr, so that a command's result can be piped.
-func announce(con *console, place, source string) {
-	fmt.Fprintf(con.stderr, "Target: %s (%s)\n", words.Printable(place), source)
+	return target{source: "indexpacer local", app: client.App{URL: info.URL}, queue: &queue}, err
 }

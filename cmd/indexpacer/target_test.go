@@ -75,7 +75,7 @@ func TestAKeyGoesOnlyWhereItWasMeantTo(t *testing.T) {
 	redirecting := serverWith(t, http.RedirectHandler(other, http.StatusTemporaryRedirect).ServeHTTP)
 	sh.run(exitFailure, "status", "--url", redirecting).remarks("redirects are not followed")
 	publishLocal(t, beacon.Info{URL: other})
-	sh.run(0, "status")
+	sh.run(exitFailure, "status").remarks("not indexpacer's")
 	if leaked.Load() {
 		t.Error("the key reached another server")
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/usage"
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/report"
@@ -36,7 +37,7 @@ func TestUsageAddsUpHoweverItIsGrouped(t *testing.T) {
 	if got := sh.run(0, "usage", "--by", "tenant,day", "--csv", "--price", "2").remarks("billed apart").stdout; got != want {
 		t.Errorf("CSV:\n%s", got)
 	}
-	if got := decoded[usageReport](sh.run(0, "usage", "--json")); len(got.Rows) != 3 || got.Total.Seconds != 10800 || got.UnattributedSeconds != 900 || got.Total.Cost != nil {
+	if got := decoded[usage.Report](sh.run(0, "usage", "--json")); len(got.Rows) != 3 || got.Total.Seconds != 10800 || got.UnattributedSeconds != 900 || got.Total.Cost != nil {
 		t.Errorf("JSON: %+v", got)
 	}
 	for _, flag := range []string{"--days=0", "--days=37", "--price=-1", "--price=NaN", "--price=0,50", "--by=week"} {
@@ -58,7 +59,7 @@ func TestUsageComesFromRealRunsOverTheReset(t *testing.T) {
 }
 
 func TestALongUsageTableSumsWhatItLeavesOut(t *testing.T) {
-	names := make([]string, screenful+3)
+	names := make([]string, 18)
 	for i := range names {
 		names[i] = fmt.Sprint("tenant-", i)
 	}

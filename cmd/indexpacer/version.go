@@ -12,10 +12,9 @@ type versionCommand struct {
 
 func (c versionCommand) Run(con *console) error {
 	if c.JSON {
-		return printJSON(con.stdout, map[string]string{"version": version(), "go": runtime.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH})
+		return con.printJSON(map[string]string{"version": version(), "go": runtime.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH})
 	}
-	_, err := fmt.Fprintf(con.stdout, "indexpacer %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	return err
+	return con.print(fmt.Sprintf("indexpacer %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
 }
 
 // version is the tag or commit that the go command stamped on this build.

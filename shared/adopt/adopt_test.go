@@ -17,19 +17,23 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/indexpacer/indexpacer/shared/adopt/adopttest"
+	"github.com/indexpacer/indexpacer/shared/config"
+	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
-	"github.com/indexpacer/indexpacer/shared/search"
+	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
 
 type rig struct {
 	*testing.T
 	*Adopter
-	service *adopttest.Service
-	model   *standin.Model
-	policy  plan.Policy
-	file    string
-	slept   atomic.Int64
+	service       *adopttest.Service
+	model         *standin.Model
+	policy        plan.Policy
+	file          string
+	slept         atomic.Int64
+	pauses        []ledger.Pause
+	refusesPolicy func() bool
 }
 
 func newRig(t *testing.T, hourly int, rules ...plan.Rule) *rig {
@@ -40,19 +44,31 @@ func newRig(t *testing.T, hourly int, rules ...plan.Rule) *rig {
 	for i := range hourly {
 		r.service.Set(tenant(i), adopttest.Every("PT1H"))
 	}
-	client, err := search.NewClient(search.Options{Endpoint: r.service.URL})
+	var err error
+	r.Adopter, err = New(config.Search{Name: "local", Endpoint: r.service.URL, Loopback: true}, nil, r, func(string) {})
 	r.must(err)
-	r.Adopter = &Adopter{
-		Search: client, Endpoint: r.service.URL, Say: func(string) {},
-		Policy:    func(context.Context) (plan.Policy, error) { return r.policy, nil },
-		SetPolicy: func(_ context.Context, policy plan.Policy) error { r.policy = policy; return policy.Check() },
-		Sleep:     func(_ context.Context, d time.Duration) error { r.slept.Add(int64(d)); return nil },
-	}
+	r.sleep = func(_ context.Context, d time.Duration) error { r.slept.Add(int64(d)); return nil }
 	return r
 }
 
+func (r *rig) Status(context.Context) (report.Status, error) {
+	now, _ := r.model.Now()
+	return report.Status{Service: "local", Now: now, Heartbeat: now, Budget: report.BudgetStatus{Known: true}, Pauses: r.pauses}, nil
+}
+
+func (r *rig) Policy(context.Context) (plan.Policy, error) { return r.policy, nil }
+
+func (r *rig) SetPolicy(_ context.Context, policy plan.Policy) error {
+	if r.refusesPolicy != nil && r.refusesPolicy() {
+		return errors.New("Forbidden")
+	}
+	r.policy = policy
+	return policy.Check()
+}
+
 func tenant(i int) string { return fmt.Sprintf("tenant-%02d", i) }
-func all(string) bool     { return true }
+
+func all(names []string) ([]string, error) { return names, nil }
 
 func (r *rig) must(err error) {
 	r.Helper()
@@ -169,13 +185,7 @@ func TestAnyInterruptionLeavesAScheduleOrARefresh(t *testing.T) {
 			}
 			return 0
 		}
-		store := r.SetPolicy
-		r.SetPolicy = func(ctx context.Context, policy plan.Policy) error {
-			if breaks() {
-				return errors.New("Forbidden")
-			}
-			return store(ctx, policy)
-		}
+		r.refusesPolicy = breaks
 		for want, move := range []func() (Result, error){r.apply, func() (Result, error) { return r.Undo(t.Context(), r.file, all) }} {
 			steps.Store(0)
 			_, err := move()
@@ -214,10 +224,12 @@ func TestOthersEditsAndLostRepliesAreSurvived(t *testing.T) {
 
 func TestWhatCannotMoveSafelyStays(t *testing.T) {
 	r := newRig(t, 0)
+	r.pauses = []ledger.Pause{{Match: "pause?", Paused: true}}
 	for name, extra := range map[string]adopttest.Definition{
 		"disabled": {"disabled": true},
 		"null":     {"cache": map[string]any{"storageConnectionString": nil}},
 		"redacted": {"cache": map[string]any{"storageConnectionString": "<redacted>"}},
+		"paused":   {},
 		"monthly":  adopttest.Every("P1M"),
 	} {
 		if extra["schedule"] == nil {
@@ -227,7 +239,7 @@ func TestWhatCannotMoveSafelyStays(t *testing.T) {
 	}
 	proposal, err := r.Propose(t.Context(), all)
 	r.must(err)
-	r.equal("moves and skips", []int{len(proposal.Moves), len(proposal.Skipped)}, []int{0, 4})
+	r.equal("moves and skips", []int{len(proposal.Moves), len(proposal.Skipped)}, []int{0, 5})
 }
 
 func TestNothingChangesWithoutTheUndoFileOrOverANewerPolicy(t *testing.T) {

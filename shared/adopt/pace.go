@@ -33,8 +33,8 @@ func (p *pace) before(ctx context.Context) error {
 		return nil
 	}
 	for running := true; running; {
-		p.Say(fmt.Sprintf("Waiting %s, for any runs that the last %d updates started.", watchTime, len(p.edited)))
-		if err := p.Sleep(ctx, watchTime); err != nil {
+		p.say(fmt.Sprintf("Waiting %s, for any runs that the last %d updates started.", watchTime, len(p.edited)))
+		if err := p.sleep(ctx, watchTime); err != nil {
 			return err
 		}
 		var err error
@@ -46,7 +46,7 @@ func (p *pace) before(ctx context.Context) error {
 	if p.harmless = !p.startsRuns; p.harmless {
 		return nil
 	}
-	budget, err := p.Search.Runtime(ctx)
+	budget, err := p.search.Runtime(ctx)
 	if err == nil && budget.Limited && float64(budget.Remaining) < reserveShare*float64(budget.Used+budget.Remaining) {
 		err = fmt.Errorf("updates start runs on this service, and little of its quota is left: run this again after %s UTC", budget.End.Format(time.DateTime))
 	}
@@ -56,7 +56,7 @@ func (p *pace) before(ctx context.Context) error {
 // look reports whether a run that began after its indexer's edit is still going.
 func (p *pace) look(ctx context.Context) (running bool, err error) {
 	for name, at := range p.edited {
-		status, err := p.Search.Status(ctx, name)
+		status, err := p.search.Status(ctx, name)
 		if err != nil {
 			return false, err
 		}
@@ -66,4 +66,13 @@ func (p *pace) look(ctx context.Context) (running bool, err error) {
 		running = running || len(since) > 0 && since[0].End.IsZero()
 	}
 	return running, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/config"
@@ -19,7 +18,6 @@ import (
 const (
 	// probeIndexer is asked to run only once it is known not to exist.
 	probeIndexer = "indexpacer-doctor-probe"
-	namesShown   = 5
 
 	signInFix = `On your own machine, run "az login". In Azure, check that the app has its managed identity.`
 	roleFix   = `Give this identity Search Service Contributor on the service, as a deployment does for the app unless searchRole=custom. A new role can take ten minutes or more to apply.`
@@ -105,7 +103,7 @@ func checkBudget(service config.Search, budget search.Runtime, err error) []Find
 	case !budget.Limited:
 		quota = Finding{quota.Check, Warning, "no quota applies, so this is neither Serverless nor S3 HD", "Requests are served all the same. To hold runtime to a limit, set dailyBudget in the policy."}
 	case budget.Remaining <= 0:
-		quota = Finding{quota.Check, Warning, "today's quota is spent", "Requests wait until 00:00 UTC. Find what spent it with: indexpacer status"}
+		quota = Finding{quota.Check, Warning, "today's quota is spent", "Requests wait until 00:00 UTC. Find what spent it with: indexpacer usage --days 1"}
 	}
 	return []Finding{version, quota}
 }
@@ -146,10 +144,6 @@ func checkSchedules(indexers []search.Indexer) Finding {
 	if len(names) == 0 {
 		return ok("schedules", "no indexer has its own")
 	}
-	shown := strings.Join(names[:min(len(names), namesShown)], ", ")
-	if len(names) > namesShown {
-		shown += fmt.Sprintf(" and %d more", len(names)-namesShown)
-	}
-	return Finding{"schedules", Warning, fmt.Sprintf("the pacer is bypassed by %s: %s", words.Plural(len(names), "scheduled indexer"), shown),
+	return Finding{"schedules", Warning, fmt.Sprintf("the pacer is bypassed by %s: %s", words.Plural(len(names), "scheduled indexer"), words.FirstFew(names)),
 		`See what moving them would do: indexpacer adopt "*"`}
 }

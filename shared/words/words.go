@@ -37,6 +37,15 @@ func Plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+// FirstFew lists names, or the first of them and how many are left.
+func FirstFew(names []string) string {
+	const few = 5
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
+
 // Roughly gives a length of time in its two largest units.
 func Roughly(d time.Duration) string {
 	const day = 24 * time.Hour

@@ -1,4 +1,6 @@
-package main
+// Package client calls the HTTP functions of a deployed or local app. It
+// touches only the app's address, and its keys go nowhere else.
+package client
 
 import (
 	"bytes"
@@ -15,7 +17,15 @@ import (
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/control"
 	"github.com/indexpacer/indexpacer/functions/reply"
+	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/words"
+)
+
+// The variables that hold an app's keys. Keys have no flags, which would show in
+// the shell's history and the process list.
+const (
+	KeyVariable        = "INDEXPACER_KEY"
+	ControlKeyVariable = "INDEXPACER_CONTROL_KEY"
 )
 
 // maxReplyBytes holds a month's usage, or a week's requests, of the largest service.
@@ -28,26 +38,57 @@ var appHTTP = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-var errNotOurs = errors.New("the answer is not indexpacer's: check the address")
+// ErrNotOurs means that something answered, but not as an app would.
+var ErrNotOurs = errors.New("the answer is not indexpacer's: check the address")
 
-// appClient calls an app's HTTP functions.
-type appClient struct {
-	url             string
-	key, controlKey string
-	// service is empty for the default.
-	service string
+// App is one search service of one app.
+type App struct {
+	URL             string
+	Key, ControlKey string
+	// Service is empty for the app's first.
+	Service string
 }
 
-// call decodes the reply into result, and also returns it as it came, so that
-// --json shows fields that this build does not know.
-func (c appClient) call(ctx context.Context, method, path string, body []byte, result any) (json.RawMessage, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.url+api.WithService(path, c.service), bytes.NewReader(body))
+// IsLocal reports whether the app is on this machine.
+func (a App) IsLocal() bool {
+	address, err := url.Parse(a.URL)
+	return err == nil && search.IsLoopback(address.Hostname())
+}
+
+// Call is a call that has not been made yet, and whose answer is a T.
+type Call[T any] struct {
+	app          App
+	method, path string
+	body         []byte
+	// err is why the body could not be made.
+	err error
+}
+
+// Do makes the call.
+func (c Call[T]) Do(ctx context.Context) (T, error) {
+	answer, _, err := c.DoRaw(ctx)
+	return answer, err
+}
+
+// DoRaw also returns the answer as it came, with any fields that this build does not know.
+func (c Call[T]) DoRaw(ctx context.Context) (answer T, raw json.RawMessage, err error) {
+	if c.err != nil {
+		return answer, nil, c.err
+	}
+	if raw, err = c.app.exchange(ctx, c.method, c.path, c.body); err == nil && json.Unmarshal(raw, &answer) != nil {
+		err = ErrNotOurs
+	}
+	return answer, raw, err
+}
+
+func (a App) exchange(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	req, err := http.NewRequestWithContext(ctx, method, a.URL+api.WithService(path, a.Service), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	key, variable := c.key, keyVariable
+	key, variable := a.Key, KeyVariable
 	if method == http.MethodPut {
-		key, variable = c.controlKey, controlKeyVariable
+		key, variable = a.ControlKey, ControlKeyVariable
 		if me, err := user.Current(); err == nil {
 			req.Header.Set(control.ActorHeader, url.PathEscape(me.Username))
 		}
@@ -66,8 +107,6 @@ func (c appClient) call(ctx context.Context, method, path string, body []byte, r
 		return nil, fmt.Errorf("reading the app's answer: %w", err)
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return nil, refusal(response.StatusCode, text, variable)
-	case json.Unmarshal(text, result) != nil:
-		return nil, errNotOurs
 	}
 	return text, nil
 }
@@ -88,34 +127,4 @@ func refusal(status int, body []byte, keyVariable string) error {
 		advice = "redirects are not followed, so give the app's own address"
 	}
 	return fmt.Errorf("the app answered %d %s: %s", status, http.StatusText(status), advice)
-}
-
-// reportFlags is embedded by each command that prints one answer of the app.
-type reportFlags struct {
-	targetFlags
-	JSON bool `help:"Print the app's answer as JSON."`
-}
-
-// printAnswer makes one call, and prints the answer as JSON or as render lays it out.
-func printAnswer[T any](ctx context.Context, con *console, flags reportFlags, method, path string, body []byte, render func(*page, T)) error {
-	app, err := flags.connect(con)
-	if err != nil {
-		return err
-	}
-	return reportFrom(ctx, con, app, flags.JSON, method, path, body, render)
-}
-
-// reportFrom is report for a command that has connected already.
-func reportFrom[T any](ctx context.Context, con *console, app appClient, asJSON bool, method, path string, body []byte, render func(*page, T)) error {
-	var result T
-	raw, err := app.call(ctx, method, path, body, &result)
-	if err != nil {
-		return err
-	}
-	if asJSON {
-		return printJSON(con.stdout, raw)
-	}
-	var p page
-	render(&p, result)
-	return p.print(con.stdout)
 }

@@ -1,4 +1,4 @@
-package main
+package sender
 
 import (
 	"cmp"
@@ -6,22 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/indexpacer/indexpacer/functions/api"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/shared/report"
-	"github.com/indexpacer/indexpacer/shared/words"
-)
-
-// The exit codes of --wait, besides exitFailure for a failed request.
-const (
-	exitItemErrors = 3
-	exitTimeout    = 4
 )
 
 const (
@@ -35,12 +27,12 @@ const (
 
 // cohort is one indexer's requests of one date, which all end the same way.
 type cohort struct {
-	requests []*sentRequest
+	requests []*Sent
 	// failedBefore is how many failed requests its indexer was last seen to have.
 	failedBefore int
 }
 
-func (c *cohort) first() *sentRequest { return c.requests[0] }
+func (c *cohort) first() *Sent { return c.requests[0] }
 
 func (c *cohort) set(receipt report.Receipt) {
 	for _, r := range c.requests {
@@ -53,7 +45,7 @@ func (c *cohort) ended() bool { return !isPending(c.first().State) }
 func isPending(state report.State) bool { return state == report.Waiting || state == report.Running }
 
 // cohortsOf groups requests, service by service.
-func cohortsOf(sent []sentRequest) map[string][]*cohort {
+func cohortsOf(sent []Sent) map[string][]*cohort {
 	type key struct {
 		service, indexer string
 		date             int64
@@ -71,9 +63,9 @@ func cohortsOf(sent []sentRequest) map[string][]*cohort {
 	return byService
 }
 
-// awaitOutcomes updates sent until all have ended or the timeout, if there is
+// Await updates sent until all have ended or the timeout, if there is
 // one, has passed. It says where they stand whenever that changes.
-func awaitOutcomes(parent context.Context, con *console, app appClient, sent []sentRequest, timeout time.Duration) error {
+func Await(parent context.Context, app client.App, sent []Sent, timeout time.Duration, say func(string)) error {
 	ctx := parent
 	if timeout > 0 {
 		var cancel context.CancelFunc
@@ -98,24 +90,28 @@ func awaitOutcomes(parent context.Context, con *console, app appClient, sent []s
 		}
 		if news != said {
 			said = news
-			fmt.Fprintln(con.stderr, words.Printable(news))
+			say(news)
 		}
-		pause := min(max(time.Since(began)/10, leastPause), longestPause)
-		if deadline, limited := ctx.Deadline(); limited {
-			// Look once more just before giving up.
-			pause = min(pause, max(time.Until(deadline)-time.Second, time.Second))
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		pause(ctx, time.Since(began))
+	}
+}
+
+func pause(ctx context.Context, waited time.Duration) {
+	length := min(max(waited/10, leastPause), longestPause)
+	if deadline, limited := ctx.Deadline(); limited {
+		// Look once more just before giving up.
+		length = min(length, max(time.Until(deadline)-time.Second, time.Second))
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
 	}
 }
 
 // pollAll drops from pending what has ended.
-func pollAll(ctx context.Context, app appClient, pending map[string][]*cohort) (err error) {
+func pollAll(ctx context.Context, app client.App, pending map[string][]*cohort) (err error) {
 	for service, cohorts := range pending {
-		app.service = service
+		app.Service = service
 		err = errors.Join(err, poll(ctx, app, cohorts))
 		if pending[service] = slices.DeleteFunc(cohorts, (*cohort).ended); len(pending[service]) == 0 {
 			delete(pending, service)
@@ -124,7 +120,7 @@ func pollAll(ctx context.Context, app appClient, pending map[string][]*cohort) (
 	return err
 }
 
-func poll(ctx context.Context, app appClient, cohorts []*cohort) (err error) {
+func poll(ctx context.Context, app client.App, cohorts []*cohort) (err error) {
 	if len(cohorts) > receiptsAtOnce {
 		if cohorts, err = mayHaveEnded(ctx, app, cohorts); err != nil {
 			return err
@@ -134,8 +130,8 @@ func poll(ctx context.Context, app appClient, cohorts []*cohort) (err error) {
 	reading.SetLimit(receiptsAtOnce)
 	for _, c := range cohorts {
 		reading.Go(func() error {
-			var receipt report.Receipt
-			if _, err := app.call(ctx, http.MethodGet, api.ReceiptPath(c.first().Indexer, c.first().ID), nil, &receipt); err != nil {
+			receipt, err := app.Receipt(c.first().Indexer, c.first().ID).Do(ctx)
+			if err != nil {
 				c.failedBefore = 0 // so that the next poll reads it again
 				return err
 			}
@@ -146,10 +142,11 @@ func poll(ctx context.Context, app appClient, cohorts []*cohort) (err error) {
 	return reading.Wait()
 }
 
-// mayHaveEnded gives the others their indexer's state. Only a receipt ends a wait.
-func mayHaveEnded(ctx context.Context, app appClient, cohorts []*cohort) (worthReading []*cohort, err error) {
-	var list api.IndexerList
-	if _, err := app.call(ctx, http.MethodGet, "/api/indexers", nil, &list); err != nil {
+// mayHaveEnded picks the cohorts whose receipts are worth reading, since only a
+// receipt ends a wait. The others take their indexer's state.
+func mayHaveEnded(ctx context.Context, app client.App, cohorts []*cohort) (worthReading []*cohort, err error) {
+	list, err := app.Indexers().Do(ctx)
+	if err != nil {
 		return nil, err
 	}
 	indexers := make(map[string]report.IndexerStatus, len(list.Indexers))
@@ -168,7 +165,7 @@ func mayHaveEnded(ctx context.Context, app appClient, cohorts []*cohort) (worthR
 }
 
 // standing counts the requests by state, and those that wait by reason.
-func standing(sent []sentRequest) string {
+func standing(sent []Sent) string {
 	counts := map[string]int{}
 	details := map[string]string{}
 	for _, r := range sent {
@@ -186,22 +183,4 @@ func standing(sent []sentRequest) string {
 		}
 	}
 	return strings.Join(labels, "; ")
-}
-
-// verdict is the worst outcome, or nil if all were served.
-func verdict(sent []sentRequest) error {
-	counts := map[report.State]int{}
-	for _, r := range sent {
-		counts[r.State]++
-	}
-	all := words.Plural(len(sent), "request")
-	switch pending := counts[report.Waiting] + counts[report.Running]; {
-	case counts[report.Failed] > 0:
-		return fmt.Errorf(`%d of %s failed: "indexpacer retry" puts them back in line`, counts[report.Failed], all)
-	case pending > 0:
-		return exitError{exitTimeout, fmt.Errorf("timed out with %d of %s still in line", pending, all)}
-	case counts[report.Served] < len(sent):
-		return exitError{exitItemErrors, fmt.Errorf("for %d of %s, the run reported failed items", len(sent)-counts[report.Served], all)}
-	}
-	return nil
 }

@@ -1,42 +1,22 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"net/http"
-	"os"
 	"strings"
 
-	"golang.org/x/term"
-
-	"github.com/indexpacer/indexpacer/functions/api"
-	"github.com/indexpacer/indexpacer/functions/control"
-	"github.com/indexpacer/indexpacer/shared/ledger"
-	"github.com/indexpacer/indexpacer/shared/request"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
+	"github.com/indexpacer/indexpacer/shared/pacer"
 )
 
-const needsControlKey = " A deployed app needs " + controlKeyVariable + "."
-
-// act asks the app to take an action, and prints what came of it.
-func act(ctx context.Context, con *console, app appClient, asJSON bool, verb, target string) error {
-	body, err := json.Marshal(control.Target{Indexer: target})
-	if err != nil {
-		return err
-	}
-	return reportFrom(ctx, con, app, asJSON, http.MethodPut, "/api/control/"+verb, body, func(p *page, done ledger.Action) {
-		p.row("Done: " + done.Result + ".")
-	})
-}
+const needsControlKey = " A deployed app needs " + client.ControlKeyVariable + "."
 
 // someIndexers is what pause and resume take.
 type someIndexers struct {
 	Pattern string `arg:"" optional:"" name:"indexer" help:"A name, or a pattern with * and ? in quotes."`
-	All     bool   `help:"Every indexer, present and future."`
+	All     bool   `help:"Every indexer of the service, present and future."`
 	reportFlags
 }
 
@@ -48,11 +28,15 @@ func (c someIndexers) act(ctx context.Context, con *console, verb string) error 
 		// Taken as a name, it would seem to work and do nothing.
 		return usageError{errors.New(`use --all for every indexer, or "al?" for one that is named all`)}
 	}
-	app, err := c.connect(con)
+	pattern, err := plainGlob(cmp.Or(c.Pattern, "*"))
+	if err != nil {
+		return usageError{err}
+	}
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return err
 	}
-	return act(ctx, con, app, c.JSON, verb, cmp.Or(c.Pattern, "*"))
+	return show(ctx, con, c.JSON, app.Act(verb, pattern), view.Done)
 }
 
 type pauseCommand struct{ someIndexers }
@@ -79,22 +63,16 @@ func (c *resumeCommand) Run(ctx context.Context, con *console) error {
 
 // oneIndexer is what expedite, cancel and forget take.
 type oneIndexer struct {
-	Indexer string `arg:"" help:"An indexer's name, and not a pattern."`
+	Indexer indexerName `arg:"" help:"An indexer's name, and not a pattern."`
 	reportFlags
 }
 
-// AfterApply is called by the parser, once it has found every argument.
-func (c *oneIndexer) AfterApply() (err error) {
-	c.Indexer, err = request.IndexerName(c.Indexer)
-	return err
-}
-
 func (c *oneIndexer) act(ctx context.Context, con *console, verb string) error {
-	app, err := c.connect(con)
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return err
 	}
-	return act(ctx, con, app, c.JSON, verb, c.Indexer)
+	return show(ctx, con, c.JSON, app.Act(verb, string(c.Indexer)), view.Done)
 }
 
 type expediteCommand struct{ oneIndexer }
@@ -127,55 +105,43 @@ func (*forgetCommand) Help() string {
 }
 
 func (c *forgetCommand) Run(ctx context.Context, con *console) error {
-	if file, isFile := con.stdin.(*os.File); !c.Yes && (!isFile || !term.IsTerminal(int(file.Fd()))) {
+	if !c.Yes && !isTerminal(con.stdin) {
 		return usageError{errors.New("forget can't be undone, and there is no terminal to ask on: add --yes")}
 	}
-	app, err := c.connect(con)
+	app, err := c.connect(ctx, con)
 	if err != nil {
 		return err
 	}
 	if !c.Yes {
-		if err := confirm(ctx, con, "Erase the receipts, runs and usage of "+c.Indexer+" for good?"); err != nil {
+		if err := con.confirm(ctx, "Erase the receipts, runs and usage of "+string(c.Indexer)+" for good?"); err != nil {
 			return err
 		}
 	}
-	return act(ctx, con, app, c.JSON, "forget", c.Indexer)
+	return show(ctx, con, c.JSON, app.Act("forget", string(c.Indexer)), view.Done)
 }
 
-var errDeclined = errors.New("nothing was changed")
-
-// confirm fails unless the user says yes.
-func confirm(ctx context.Context, con *console, question string) error {
-	fmt.Fprint(con.stderr, question+" [y/N] ")
-	answer, err := readInput(ctx, con, "-", func(r io.Reader) (string, error) {
-		lines := bufio.NewScanner(r)
-		lines.Scan()
-		return strings.ToLower(strings.TrimSpace(lines.Text())), lines.Err()
-	})
-	if err == nil && answer != "y" && answer != "yes" {
-		return errDeclined
-	}
-	return err
-}
-
-type actionsCommand struct {
-	listFlags
+type retryCommand struct {
+	Indexers []indexerName `arg:"" optional:"" name:"indexer" help:"Retry only these. Default: all."`
 	reportFlags
 }
 
-func (*actionsCommand) Help() string {
-	return "It lists the latest 200, newest first. A key names nobody, so BY is what the caller said: for a command, the user's login name."
+func (*retryCommand) Help() string {
+	return "It also ends an indexer's back-off. Cancelled requests come back only by name." + needsControlKey
 }
 
-func (c *actionsCommand) Run(ctx context.Context, con *console) error {
-	return printAnswer(ctx, con, c.reportFlags, http.MethodGet, "/api/actions", nil, func(p *page, list api.ActionList) {
-		if len(list.Actions) == 0 {
-			p.row("No action is on record.")
-			return
+func (c *retryCommand) Run(ctx context.Context, con *console) error {
+	app, err := c.connect(ctx, con)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, name := range c.Indexers {
+		names = append(names, string(name))
+	}
+	return show(ctx, con, c.JSON, app.Retry(names), func(retried pacer.Retried) string {
+		if len(retried.Indexers) == 0 && len(names) > 0 {
+			return "There was nothing to retry.\n"
 		}
-		p.row("AT (UTC)", "BY", "ACTION", "TARGET", "RESULT")
-		firstRows(p, c.listFlags, list.Actions, func(action ledger.Action) {
-			p.row(utcTime(action.At), cmp.Or(action.By, "-"), action.Action, cmp.Or(firstFew(strings.Fields(action.Target)), "-"), action.Result)
-		})
+		return view.Retried(retried)
 	})
 }

@@ -1,9 +1,7 @@
-package main
+package view
 
 import (
 	"fmt"
-	"io"
-	"strconv"
 
 	"github.com/indexpacer/indexpacer/shared/capacity"
 	"github.com/indexpacer/indexpacer/shared/words"
@@ -14,7 +12,18 @@ const serverlessIndexers = 30
 const illustration = "This is an illustration, not a forecast. It rests on one test of Microsoft's, in which an S3 HD service split and embedded about 22,000 documents in 24 hours of runtime. " +
 	"Measure representative input of your own, and give its runtime per document as --document-cost."
 
-func (r capacityReport) print(w io.Writer, q capacity.Question) error {
+// Capacity has an Answer, or with no workload only Shares.
+type Capacity struct {
+	// Basis says where the figures come from.
+	Basis string `json:"basis"`
+	// Illustration marks figures that rest on Microsoft's cost of a document.
+	Illustration bool `json:"illustration"`
+	*capacity.Answer
+	Shares *capacity.Shares `json:"evenShares,omitempty"`
+}
+
+// Text lays out the answer to q.
+func (r Capacity) Text(q capacity.Question) string {
 	var p page
 	var notes []string
 	if r.Illustration {
@@ -31,9 +40,10 @@ func (r capacityReport) print(w io.Writer, q capacity.Question) error {
 		}
 	}
 	for _, note := range notes {
-		p.text.WriteString("\n" + wrapped(note, 0))
+		p.row()
+		p.paragraph(0, note)
 	}
-	return p.print(w)
+	return p.String()
 }
 
 func layOutShares(p *page, shares capacity.Shares, q capacity.Question) {
@@ -47,7 +57,7 @@ func layOutShares(p *page, shares capacity.Shares, q capacity.Question) {
 	}
 }
 
-func layOutAnswer(p *page, r capacityReport, q capacity.Question) {
+func layOutAnswer(p *page, r Capacity, q capacity.Question) {
 	verdict := "It fits"
 	if !r.Fits {
 		verdict = "It does not fit"
@@ -110,5 +120,3 @@ func inDays(days float64) string {
 	}
 	return fmt.Sprintf("%.1f days", days)
 }
-
-func figure(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

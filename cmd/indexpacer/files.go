@@ -1,13 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-
-	"github.com/indexpacer/indexpacer/shared/request"
 )
 
 // readInput parses a file, or stdin for "-", and puts its name before each line
@@ -41,14 +40,17 @@ func readInput[T any](ctx context.Context, con *console, path string, parse func
 	}
 }
 
-// indexerNames checks the names on a command line.
-func indexerNames(args []string) ([]string, error) {
-	names := make([]string, len(args))
-	for i, arg := range args {
-		var err error
-		if names[i], err = request.IndexerName(arg); err != nil {
-			return nil, err
-		}
+// saveOutput writes a file, if its flag was given.
+func saveOutput(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
 	}
-	return names, nil
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content.Bytes(), 0o666) //nolint:gosec // a report, left to the user's umask
 }
+
+// quoted is a file's name as it is typed in any shell.
+func quoted(path string) string { return `"` + path + `"` }

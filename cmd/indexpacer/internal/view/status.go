@@ -1,71 +1,33 @@
-package main
+package view
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"math"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/report"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
-// listFlags is embedded by each command whose lists can be long.
-type listFlags struct {
-	All bool `short:"a" help:"Show every row, not just the first few."`
-}
-
-const screenful = 15
-
-// firstRows lays out rows, or as many as fit on a screen and a count of the rest.
-func firstRows[T any](p *page, flags listFlags, rows []T, layOut func(T)) {
-	for i, row := range rows {
-		if i == screenful && !flags.All {
-			p.row(fmt.Sprintf("  and %d more, which --all shows", len(rows)-i))
-			return
-		}
-		layOut(row)
-	}
-}
-
-type statusCommand struct {
-	listFlags
-	reportFlags
-}
-
-func (c *statusCommand) Run(ctx context.Context, con *console) error {
-	app, err := c.connect(con)
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		return reportFrom[report.Status](ctx, con, app, true, http.MethodGet, "/api/status", nil, nil)
-	}
-	all, err := statuses(ctx, app)
-	if err != nil {
-		return err
-	}
+// Status shows the first service in full and, if there are others, a line for each.
+func (s Screen) Status(all []client.ServiceStatus) string {
 	var p page
-	if first := all[0]; first.err == nil {
+	if first := all[0]; first.Err == nil {
 		summarizeBudget(&p, first.Status)
 		summarizeDay(&p, first.Status)
-		c.running(&p, first.Status)
-		c.waiting(&p, first.Status)
+		s.running(&p, first.Status)
+		s.waiting(&p, first.Status)
 	}
 	if len(all) > 1 {
 		listServices(&p, all)
 	}
-	err = p.print(con.stdout)
-	for _, s := range all {
-		err = cmp.Or(err, s.err)
-	}
-	return err
+	return p.String()
 }
 
 func summarizeBudget(p *page, status report.Status) {
@@ -123,9 +85,9 @@ func summarizeDay(p *page, status report.Status) {
 		}
 	}
 	if len(paused) > 0 {
-		p.row("Paused", firstFew(paused))
+		p.row("Paused", words.FirstFew(paused))
 		if len(resumed) > 0 {
-			p.row("Resumed", firstFew(resumed))
+			p.row("Resumed", words.FirstFew(resumed))
 		}
 	}
 }
@@ -144,14 +106,14 @@ func budgetBar(budget report.BudgetStatus) string {
 	return "[" + strings.Repeat("#", used) + strings.Repeat("+", spoken-used) + strings.Repeat(".", width-spoken) + "]"
 }
 
-func (c *statusCommand) running(p *page, status report.Status) {
+func (s Screen) running(p *page, status report.Status) {
 	if len(status.Running) == 0 {
 		p.section("Nothing is running.")
 		return
 	}
 	p.section("Running: " + words.Plural(len(status.Running), "indexer"))
 	p.row("", "INDEXER", "REQUESTS", "SO FAR", "ESTIMATE")
-	firstRows(p, c.listFlags, status.Running, func(run report.RunStatus) {
+	firstRows(s, p, status.Running, func(run report.RunStatus) {
 		estimate := words.RoughSeconds(run.EstimateSeconds)
 		if run.Outside {
 			estimate += " (started by others)"
@@ -160,7 +122,7 @@ func (c *statusCommand) running(p *page, status report.Status) {
 	})
 }
 
-func (c *statusCommand) waiting(p *page, status report.Status) {
+func (s Screen) waiting(p *page, status report.Status) {
 	if len(status.Waiting) == 0 {
 		p.section("Nothing is waiting.")
 		return
@@ -172,7 +134,7 @@ func (c *statusCommand) waiting(p *page, status report.Status) {
 	}
 	p.section(fmt.Sprintf("Waiting: %s for %s", words.Plural(requests, "request"), words.Plural(len(status.Waiting), "indexer")))
 	p.row("", "INDEXER", "REQUESTS", "WAITED", "STARTS", "REASON")
-	firstRows(p, c.listFlags, status.Waiting, func(wait report.WaitStatus) {
+	firstRows(s, p, status.Waiting, func(wait report.WaitStatus) {
 		why := string(wait.Reason)
 		// What is common to a reason is said once, below.
 		if wait.Detail != wait.Reason.Sentence() {

@@ -1,8 +1,7 @@
-package main
+package view
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,19 +10,26 @@ import (
 	"github.com/indexpacer/indexpacer/shared/simulate"
 )
 
-// simulationReport is what simulate prints.
-type simulationReport struct {
+// TraceGroup is some traces that are scored together.
+type TraceGroup struct {
+	Name   string   `json:"name"`
+	Traces []string `json:"traces"`
+}
+
+// Simulation is what simulate prints.
+type Simulation struct {
 	Cases  []simulate.Comparison `json:"cases"`
 	Scores []groupScore          `json:"scores"`
 }
 
 type groupScore struct {
-	traceGroup
+	TraceGroup
 	simulate.Ratios
 }
 
-func newSimulationReport(results []simulate.Comparison, groups []traceGroup) simulationReport {
-	report := simulationReport{Cases: results}
+// NewSimulation scores each group of the results.
+func NewSimulation(results []simulate.Comparison, groups []TraceGroup) Simulation {
+	report := Simulation{Cases: results}
 	for _, group := range groups {
 		members := slices.DeleteFunc(slices.Clone(results), func(c simulate.Comparison) bool { return !slices.Contains(group.Traces, c.Name) })
 		report.Scores = append(report.Scores, groupScore{group, simulate.Score(members)})
@@ -31,10 +37,8 @@ func newSimulationReport(results []simulate.Comparison, groups []traceGroup) sim
 	return report
 }
 
-func (r simulationReport) print(w io.Writer, asJSON bool) error {
-	if asJSON {
-		return printJSON(w, r)
-	}
+// Text shows one case in full, or several in a row each.
+func (r Simulation) Text() string {
 	var text strings.Builder
 	if len(r.Cases) == 1 {
 		c := r.Cases[0]
@@ -46,12 +50,11 @@ func (r simulationReport) print(w io.Writer, asJSON bool) error {
 	if table := simulate.EstimatesTable(r.Cases); len(table) > 1 {
 		fmt.Fprintf(&text, "\nStart ranges in receipts. From \"in range\" to \"served in time\" is of the waits over 10 min, with medians:\n\n%s", alignFigures(table))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 // summarize gives each case one row.
-func (r simulationReport) summarize(text *strings.Builder) {
+func (r Simulation) summarize(text *strings.Builder) {
 	times := func(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }
 	cases := [][]string{{"trace", "start-up", "planner", "best alternative", "its mean", "ratio", "to stagger", "p95", "worst", "cut", "work done", "a month", "rules"}}
 	var broken []string
