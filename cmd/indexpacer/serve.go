@@ -29,7 +29,7 @@ func (serveCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	fleet, advisors, err := wiring.Fleet(settings, config.AzureCredentials)
+	fleet, advisors, err := wiring.Fleet(settings, con.credentials)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (serveCommand) Run(ctx context.Context, con *console) error {
 	log.Info().Str("event", "listening").Str("service", settings.Services[0].Name).
 		Stringer("address", listener.Addr()).Str("version", version()).Msg("the handler is ready")
 
-	var handler http.Handler = functions.App{Fleet: fleet, Advisors: advisors, Settings: settings, Credentials: config.AzureCredentials, Log: log}
+	var handler http.Handler = functions.App{Fleet: fleet, Advisors: advisors, Settings: settings, Credentials: con.credentials, Log: log}
 	if con.getenv("WEBSITE_SITE_NAME") == "" {
 		handler = functions.RefuseWebPages(handler)
 	}
