@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -39,15 +38,10 @@ type Backfills struct {
 	Today float32 `json:"today,omitempty"`
 }
 
-// backfill reports whether it is one. It stays one until its last run.
-func (c *claim) backfill() bool {
-	return c.cost.total() >= backfillSize || c.Habits.CutAfter >= backfillSize*time.Second
-}
-
 // paced picks the backfills that earn turns. A flood does not.
 func paced(claims []*claim) (line []*claim) {
 	for _, c := range claims {
-		if c.backfill() && !c.flooding && !c.stopped {
+		if c.backfill && !c.flooding && !c.stopped {
 			line = append(line, c)
 		}
 	}
@@ -57,6 +51,14 @@ func paced(claims []*claim) (line []*claim) {
 // unstarted is the seconds of a backfill that no run in flight will do.
 func (c *claim) unstarted() float64 {
 	return max(0, min(c.cost.total(), mostBelieved)-c.Run.expected().Seconds())
+}
+
+// unstarted is the seconds that a line of backfills has yet to begin.
+func unstarted(line []*claim) (seconds float64) {
+	for _, c := range line {
+		seconds += c.unstarted()
+	}
+	return seconds
 }
 
 // backfilling is how many backfill runs are in flight, and the seconds that they have to go.
@@ -145,8 +147,7 @@ func (b Backfills) roomy(line []*claim, now time.Time) bool {
 func (b Backfills) lineUp(claims []*claim, now time.Time) []*claim {
 	line := paced(claims)
 	roomy := b.roomy(line, now)
-	slices.SortStableFunc(line, func(x, y *claim) int {
-		return cmp.Or(byPrecedence(x, y, roomy && x.overdue(now), roomy && y.overdue(now)), byAge(x, y))
-	})
+	standing := func(c *claim) standing { return c.standingAs(roomy && c.overdue(now), 0) }
+	slices.SortFunc(line, func(a, b *claim) int { return standing(a).compare(standing(b)) })
 	return line
 }

@@ -12,7 +12,8 @@ const (
 	// header: it has whole seconds, and a reply may take four to arrive.
 	ClockMargin = 5 * time.Second
 
-	maxDebits = 32
+	maxDebits     = 32
+	windowSeconds = 24 * 60 * 60
 )
 
 // Sample is one reading of the service's runtime.

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-	"math"
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/request"
@@ -26,7 +24,8 @@ const (
 	burstPatience = 4
 )
 
-// claim is an active indexer as the planner weighs it.
+// claim is an active indexer as the planner weighs it. It repeats what is asked of
+// every contender, since a second visit to thousands of indexers misses the cache.
 type claim struct {
 	*Indexer
 	cost   cost
@@ -35,14 +34,18 @@ type claim struct {
 	requests, weight    float64
 	rank                int
 	flooding, expedited bool
+	// backfill stays set until its last run.
+	backfill bool
+	// capped and limited say that its terms have a daily cap, and runs at once.
+	capped, limited bool
 	// stopped is set while something other than the planner keeps it from running.
 	stopped bool
 	// deadline is when it will have had its longest wait.
 	deadline time.Time
-	// first and merit are its place in a decision: whether its long wait puts it
-	// first, and its order among its equals.
-	first bool
-	merit float64
+	// place is its index in the snapshot's Active.
+	place int
+	// standing is set only where claims are put in order.
+	standing standing
 }
 
 // appraiser weighs indexers at one moment.
@@ -72,7 +75,7 @@ func (s *Snapshot) claims(now time.Time) []*claim {
 	a, all, claims := s.appraiser(now), make([]claim, len(s.Active)), make([]*claim, 0, len(s.Active))
 	for i, ix := range s.Active {
 		if len(ix.Demand) > 0 {
-			a.appraise(&all[i], ix)
+			a.appraise(&all[i], ix, i)
 			claims = append(claims, &all[i])
 		}
 	}
@@ -81,18 +84,20 @@ func (s *Snapshot) claims(now time.Time) []*claim {
 
 // appraise overwrites c. It runs for all that waits in every decision, so it
 // copies and allocates nothing.
-func (a *appraiser) appraise(c *claim, ix *Indexer) {
+func (a *appraiser) appraise(c *claim, ix *Indexer, place int) {
 	demand, pulse := ix.Demand.counts(), ix.Habits.Tempo.at(a.now)
 	rate := pulse.hours
 	if a.tenantRates != nil {
 		rate = max(rate, a.tenantRates[ix.Terms.Tenant])
 	}
 	fairness := fairness(rate, &ix.Terms)
-	c.Indexer, c.requests = ix, float64(demand.requests)
+	c.Indexer, c.place, c.requests = ix, place, float64(demand.requests)
 	c.cost, c.chance = a.typical.of(&ix.Habits.Costs).cost(&ix.Habits, demand), a.odds.of(pulse)
+	c.backfill = c.cost.total() >= backfillSize || ix.Habits.CutAfter >= backfillSize*time.Second
 	c.rank = rankUnder(&ix.Terms, demand.priority)
 	c.weight, c.flooding = fairness*importance(&ix.Terms, c.rank), fairness < floodFairness
 	c.expedited, c.stopped = ix.Expedited(), ix.Terms.Paused || ix.Hold.Until.After(a.now)
+	c.capped, c.limited = ix.Terms.DailyCap > 0, ix.Terms.RunsAtOnce > 0
 	patience := ix.Terms.LongestWait
 	if c.flooding && !ix.Terms.FirmWait {
 		patience *= floodPatience
@@ -127,40 +132,11 @@ func (c *claim) relief() float64 { return c.weight * c.requests / c.cost.total()
 // settledAt is when its look-back allows a start: once a burst is over, or a
 // stream has gone on for long enough.
 func (c *claim) settledAt() time.Time {
-	lookback := c.Terms.Lookback
-	return Earliest(c.Demand.last().Add(lookback), c.Demand[0].First.Add(burstPatience*lookback))
+	return Earliest(c.Demand.last().Add(c.Terms.Lookback), c.streamEnd())
 }
 
-// batchIn is how long until its batch is worth a start-up at this price, in
-// seconds, if no request comes. It is infinite if a burst's end won't do it.
-func (c *claim) batchIn(price float64) float64 {
-	regret := c.chance.regret(price * c.cost.startUp / c.weight)
-	if c.requests >= c.chance.total()*regret {
-		return 0
-	}
-	room := c.requests/regret - c.chance.steady()
-	if room <= 0 {
-		return math.Inf(1)
-	}
-	return burstScale * math.Log(c.chance.burst/room)
-}
+// streamEnd is when newer requests stop putting off its run.
+func (c *claim) streamEnd() time.Time { return c.Demand[0].First.Add(burstPatience * c.Terms.Lookback) }
 
-// byPrecedence puts first what is expedited, then overdue, then of higher priority.
-func byPrecedence(a, b *claim, aOverdue, bOverdue bool) int {
-	switch {
-	case a.expedited && b.expedited:
-		return a.Expedite.Compare(b.Expedite)
-	case a.expedited:
-		return -1
-	case b.expedited:
-		return 1
-	case aOverdue && bOverdue:
-		return a.deadline.Compare(b.deadline)
-	case aOverdue:
-		return -1
-	case bOverdue:
-		return 1
-	default:
-		return cmp.Compare(b.rank, a.rank)
-	}
-}
+// startUpWorth is the seconds of its requests' waiting that a start-up is worth at a price.
+func (c *claim) startUpWorth(price float64) float64 { return price * c.cost.startUp / c.weight }

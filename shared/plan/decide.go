@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"time"
 )
 
@@ -68,23 +66,22 @@ func Decide(s *Snapshot, now time.Time) Decision {
 		}
 	}
 	appraiser := s.appraiser(now)
-	var ready []*claim
+	var ready contenders
 	var c claim
-	for _, ix := range s.Active {
+	for place, ix := range s.Active {
 		if ix.Running() {
 			continue
 		}
-		appraiser.appraise(&c, ix)
+		appraiser.appraise(&c, ix, place)
 		if reason, until := r.screen(&c); reason != "" {
 			r.wait(ix, reason, until)
 		} else {
+			c.standing = c.standingAs(c.overdue(now), c.relief())
 			ready = append(ready, new(c))
 		}
 	}
 	r.order(ready)
-	for _, c := range ready {
-		r.admit(c)
-	}
+	r.admitAll(ready)
 	if s.Memory.Tally.Requests+s.Memory.Tally.Minute < quietRequests && s.Forecast.Requests.mean() < quietRequests {
 		r.wakeAt(r.nextCheck)
 	}
@@ -150,12 +147,12 @@ func (r *round) screen(c *claim) (Reason, time.Time) {
 // weigh gives the reason why a claim is not worth today's price, if it is not.
 func (r *round) weigh(c *claim) (Reason, time.Time) {
 	price := float64(r.Memory.Market.Price)
-	if price == 0 || c.backfill() || c.expedited || c.overdue(r.now) {
+	if price == 0 || c.backfill || c.expedited || c.overdue(r.now) {
 		return "", time.Time{}
 	}
 	reason, until := AfterReset, Earliest(r.Budget.Sample.End, c.deadline)
 	if bid(c.relief()*r.left) >= price {
-		switch wait := c.batchIn(price); {
+		switch wait := c.chance.batchIn(c.requests, c.startUpWorth(price)); {
 		case wait == 0:
 			return "", time.Time{}
 		case math.IsInf(wait, 1):
@@ -168,109 +165,4 @@ func (r *round) weigh(c *claim) (Reason, time.Time) {
 		reason = Flooding
 	}
 	return reason, until
-}
-
-// order sorts by precedence, and then by the waiting relieved for each second
-// of runtime. Backfills keep to their own line, behind the rest.
-func (r *round) order(ready []*claim) {
-	for _, c := range ready {
-		c.merit = c.relief()
-	}
-	if line := r.Memory.Backfills.lineUp(ready, r.now); len(line) > 0 {
-		_, toGo := r.backfilling(r.now)
-		r.turn, r.credit = line[0], float64(r.Memory.Backfills.Credit)-toGo
-		if r.Memory.Backfills.turnIn(r.turn, -r.credit, r.left) == 0 {
-			r.credit = max(0, r.credit)
-		}
-		if r.Memory.Backfills.roomy(line, r.now) {
-			r.overdraft = RunCap.Seconds()
-		}
-		for place, c := range line {
-			c.merit = -float64(place)
-		}
-		if r.credit >= 0 && r.Memory.Market.Price > 0 {
-			// The price was set with its turn paid for.
-			r.turn.merit = math.Inf(1)
-		}
-	}
-	for _, c := range ready {
-		c.first = r.pressing(c)
-	}
-	slices.SortFunc(ready, func(a, b *claim) int {
-		if order := cmp.Or(byPrecedence(a, b, a.first, b.first), cmp.Compare(b.merit, a.merit)); order != 0 {
-			return order
-		}
-		return cmp.Or(byAge(a, b), cmp.Compare(a.Name, b.Name))
-	})
-}
-
-// pressing reports whether a claim goes first for having waited too long. By
-// default, overdue backfills do so one at a time, as all at once they would
-// take the day.
-func (r *round) pressing(c *claim) bool {
-	if !c.overdue(r.now) {
-		return false
-	}
-	return !c.backfill() || c.flooding || c.Terms.FirmWait || (c == r.turn && r.credit >= -r.overdraft)
-}
-
-// admit starts a claim if there is room for it.
-func (r *round) admit(c *claim) {
-	sample, urgent, free := &r.Budget.Sample, c.first || c.expedited, r.free
-	if c.expedited {
-		free += r.Headroom()
-	}
-	reservation := r.reservation(c, free-r.held, urgent)
-	need, expected := r.Budget.Need(r.now, reservation, r.now), min(c.cost.expected(), reservation)
-	switch {
-	case sample.Limited && need > free:
-		// Runs in flight will give their margins back, which newcomers must not take.
-		if urgent && need <= free+r.margins {
-			r.held += need
-			r.wakeAt(r.nextCheck)
-		}
-		r.wait(c.Indexer, NoBudget, sample.End)
-	case sample.Limited && need > free-r.held:
-		r.wait(c.Indexer, BudgetHeld, r.nextCheck)
-	case r.overCap(c):
-		r.wait(c.Indexer, DailyCap, sample.End)
-	case c.backfill() && !urgent && !r.affordsBackfill(c, need):
-		if c.flooding {
-			r.wait(c.Indexer, Flooding, c.deadline)
-		} else {
-			r.wait(c.Indexer, Backfill, time.Time{})
-		}
-	case r.ruleIsFull(&c.Terms):
-		r.wait(c.Indexer, RuleLimit, r.nextCheck)
-	case r.slots <= 0 || (expected >= longRun && r.longSlots <= 0 && !urgent):
-		r.wait(c.Indexer, NoSlot, r.nextCheck)
-	default:
-		r.Starts = append(r.Starts, Start{c.Indexer, reservation, expected})
-		r.free -= need
-		r.occupy(&c.Terms, expected)
-		r.charge(&c.Terms, reservation)
-		if c.backfill() {
-			r.credit -= expected.Seconds()
-		}
-	}
-}
-
-// reservation is what to set aside. A run that no day could hold, or that is
-// urgent, makes do with all that is free, if that is most of the day's.
-func (r *round) reservation(c *claim, free time.Duration, urgent bool) time.Duration {
-	reservation, sample := c.cost.reservation(), &r.Budget.Sample
-	if day := r.day(); sample.Limited && (urgent || reservation > day) && free > day/2 {
-		return min(reservation, free)
-	}
-	return reservation
-}
-
-// affordsBackfill reports whether a run would use only what is left over or, on
-// its turn, would leave ordinary requests what they need.
-func (r *round) affordsBackfill(c *claim, need time.Duration) bool {
-	market, after := &r.Memory.Market, (r.free - need).Seconds()
-	if !r.Budget.Sample.Limited || after >= float64(market.Wanted) {
-		return true
-	}
-	return c == r.turn && r.credit >= 0 && after >= float64(market.Needed)
 }

@@ -11,17 +11,15 @@ import (
 const slipShare, slipSeconds = 0.08, 10
 
 // prospect is a wait whose start is being foreseen. Its times are seconds from now.
+// It holds all that is read in order of precedence, so the indexers stay untouched.
 type prospect struct {
-	*claim
-	reason Reason
-	// length is that of its next run.
-	length time.Duration
-	// allowedIn is when its look-back, its hold and its spacing have all passed.
-	allowedIn float64
-	// fundedIn is when a want of budget should end, and overdueIn when the price
-	// stops holding it back.
-	fundedIn, overdueIn float64
-	// starts holds its start in each future.
+	indexer                     *Indexer
+	reason                      Reason
+	backfill, expedited, capped bool
+	rule                        int
+	// length and reservation are those of its next run.
+	length, reservation time.Duration
+	// starts holds, for each future, when it is ready, then funded, then started.
 	starts [len(futures)]float64
 }
 
@@ -29,23 +27,30 @@ type prospect struct {
 // run first. What is not the planner's to foresee comes last, with neither.
 // It serves status and receipts, so it may cost more than Decide.
 func Explain(s *Snapshot, now time.Time) []Wait {
-	claims := s.claims(now)
-	prospects, unforeseen := s.prospects(Decide(s, now), claims, now)
-	if len(prospects) > 0 {
-		s.view(claims, now).play(prospects)
+	decision, claims := Decide(s, now), s.claims(now)
+	if len(decision.Starts)+len(decision.Waits) == 0 {
+		return nil
 	}
-	order := make([]entry, len(prospects))
-	for place, p := range prospects {
-		order[place] = entry{p.starts[ordinary], place}
+	v := s.view(claims, now)
+	prospects, unforeseen := v.prospects(decision, claims)
+	v.fund(prospects)
+	var order []int
+	for future := range futures {
+		if served := v.queue(future, prospects); future == ordinary {
+			order = served
+		}
 	}
-	slices.SortFunc(order, func(a, b entry) int { return cmp.Or(cmp.Compare(a.at, b.at), a.place-b.place) })
+	// Only a rule's limit makes a start later than the next one's.
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(prospects[a].starts[ordinary], prospects[b].starts[ordinary]), a-b)
+	})
 
-	waits := make([]Wait, 0, len(prospects)+len(unforeseen))
+	waits := decision.Waits[:0]
 	at := func(seconds float64) time.Time { return now.Add(duration(seconds).Round(time.Millisecond)) }
-	for _, next := range order {
-		p := prospects[next.place]
+	for _, place := range order {
+		p := &prospects[place]
 		waits = append(waits, Wait{
-			Indexer: p.Indexer, Reason: p.reason, Estimate: at(p.starts[ordinary]),
+			Indexer: p.indexer, Reason: p.reason, Estimate: at(p.starts[ordinary]),
 			Earliest: at(slices.Min(p.starts[:])), Latest: at(slices.Max(p.starts[:])*(1+slipShare) + slipSeconds),
 		})
 	}
@@ -53,44 +58,43 @@ func Explain(s *Snapshot, now time.Time) []Wait {
 }
 
 // prospects sorts out a decision. What can be foreseen is in order of precedence.
-func (s *Snapshot) prospects(decision Decision, claims []*claim, now time.Time) (prospects []*prospect, unforeseen []Wait) {
+func (v *view) prospects(decision Decision, claims []*claim) (prospects []prospect, unforeseen []Wait) {
 	claimOf := make(map[*Indexer]*claim, len(claims))
 	for _, c := range claims {
 		claimOf[c.Indexer] = c
 	}
-	all := make([]prospect, 0, len(decision.Starts)+len(decision.Waits))
-	add := func(p prospect) {
-		p.merit, p.length, p.overdueIn = p.relief(), p.cost.expected(), secondsTo(p.deadline, now)
-		all = append(all, p)
-		prospects = append(prospects, &all[len(all)-1])
-	}
+	prospects = make([]prospect, 0, len(decision.Starts)+len(decision.Waits))
 	for _, start := range decision.Starts {
-		add(prospect{claim: claimOf[start.Indexer], reason: Due})
+		prospects = append(prospects, newProspect(claimOf[start.Indexer], Due))
 	}
-	usable := s.Budget.Sample.Usable(now)
+	byPlace, order := make([]prospect, len(v.Active)), make([]standing, 0, len(decision.Waits))
+	usable := v.Budget.Sample.Usable(v.now)
 	for _, wait := range decision.Waits {
-		p := prospect{claim: claimOf[wait.Indexer], reason: wait.Reason}
-		if !usable || p.awaitsAPerson() {
+		c := claimOf[wait.Indexer]
+		if !usable || c.awaitsAPerson() {
 			unforeseen = append(unforeseen, Wait{Indexer: wait.Indexer, Reason: wait.Reason})
 			continue
 		}
-		switch wait.Reason {
-		case BehindRun:
-			p.claim = s.afterRun(p.claim, now)
-		case NoBudget, BudgetHeld:
-			p.fundedIn = secondsTo(wait.Estimate, now)
-		default:
+		if wait.Reason == BehindRun {
+			c = v.afterRun(c, v.now)
 		}
-		p.allowedIn = secondsTo(p.allowedAt(), now)
-		add(p)
+		byPlace[c.place] = newProspect(c, wait.Reason)
+		byPlace[c.place].starts = v.readyIn(c, &wait)
+		order = append(order, c.standingAs(c.overdue(v.now), c.relief()))
 	}
-	slices.SortFunc(prospects[len(decision.Starts):], func(a, b *prospect) int {
-		if order := cmp.Or(byPrecedence(a.claim, b.claim, a.overdueIn == 0, b.overdueIn == 0), cmp.Compare(b.merit, a.merit)); order != 0 {
-			return order
-		}
-		return cmp.Or(byAge(a.claim, b.claim), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(order, standing.compare)
+	for _, next := range order {
+		prospects = append(prospects, byPlace[next.place])
+	}
 	return prospects, unforeseen
+}
+
+func newProspect(c *claim, reason Reason) prospect {
+	return prospect{
+		indexer: c.Indexer, reason: reason, backfill: c.backfill, expedited: c.expedited,
+		capped: c.capped, rule: c.Terms.Rule,
+		length: c.cost.expected(), reservation: c.cost.reservation(),
+	}
 }
 
 // secondsTo is 0 for a time that has passed.
@@ -109,7 +113,7 @@ func (c *claim) awaitsAPerson() bool {
 
 // afterRun is the claim of the requests that the run in flight will leave.
 func (s *Snapshot) afterRun(c *claim, now time.Time) *claim {
-	if c.backfill() {
+	if c.backfill {
 		return c
 	}
 	left, alone := *c.Indexer, *s
@@ -117,7 +121,7 @@ func (s *Snapshot) afterRun(c *claim, now time.Time) *claim {
 	alone.Active = []*Indexer{&left}
 	after := alone.claims(now)[0]
 	// Alone, it would not answer for the rate of its tenant's other indexers.
-	after.Indexer, after.weight, after.flooding = c.Indexer, min(after.weight, c.weight), c.flooding
+	after.Indexer, after.place, after.weight, after.flooding = c.Indexer, c.place, min(after.weight, c.weight), c.flooding
 	return after
 }
 

@@ -8,30 +8,37 @@ import (
 // funds is the budget and the daily caps of today and the windows after it.
 type funds struct {
 	*view
-	caps     limits
+	caps     *limits
 	budget   allowance
 	byTenant map[string]*allowance
 }
 
-func (v *view) funds() *funds {
-	daily := v.day()
-	return &funds{view: v, caps: v.limits(v.now), budget: newAllowance(daily, daily-v.free), byTenant: map[string]*allowance{}}
+// fund puts each prospect off, in every future, until a window has room for it.
+func (v *view) fund(prospects []prospect) {
+	daily, caps := v.day(), v.limits(v.now)
+	for future := range futures {
+		f := funds{view: v, caps: &caps, budget: newAllowance(daily, daily-v.free), byTenant: map[string]*allowance{}}
+		for i := range prospects {
+			p := &prospects[i]
+			p.starts[future] = f.book(p, p.starts[future])
+		}
+	}
 }
 
 // book sets a run's cost aside in the first window that has room once it is
 // ready, and returns when it can then start.
 func (f *funds) book(p *prospect, ready float64) float64 {
 	window, cost := int(math.Floor((ready-f.left)/windowSeconds))+1, p.length
-	if terms := &p.Terms; terms.DailyCap > 0 {
+	if p.capped {
+		terms := &p.indexer.Terms
 		if f.byTenant[terms.Tenant] == nil {
-			f.caps.overCap(p.claim) // It tallies what the tenants have used.
-			f.byTenant[terms.Tenant] = new(newAllowance(terms.DailyCap, f.caps.byTenant[terms.Tenant]))
+			f.byTenant[terms.Tenant] = new(newAllowance(terms.DailyCap, f.caps.used(terms.Tenant)))
 		}
 		window = f.byTenant[terms.Tenant].book(window, cost, cost)
 	}
 	if f.Budget.Sample.Limited {
 		// A run that no day could hold makes do with most of one.
-		need := min(p.cost.reservation(), f.budget.daily/2)
+		need := min(p.reservation, f.budget.daily/2)
 		if window == 0 && duration(f.left-ready) < need {
 			at := f.now.Add(duration(ready))
 			need, cost = f.Budget.Need(at, need, at), f.Budget.Need(at, cost, at)

@@ -1,9 +1,6 @@
 package plan
 
-import (
-	"math"
-	"time"
-)
+import "math"
 
 // future is one way that things may go. Only requests and prices are guessed:
 // what the planner makes of them is left to the code that decides.
@@ -36,107 +33,32 @@ var futures = [...]future{
 	crowded:  {rate: 1.2, burst: 60, price: 2.5, stretch: 1.5, crowd: 2},
 }
 
-const (
-	// A future goes in steps that begin with firstStep seconds and grow by stepRatio.
-	firstStep, stepRatio = 60, 1.4
-	windowSeconds        = 24 * 60 * 60
-)
-
-// view is what all futures start from.
-type view struct {
-	*Snapshot
-	now     time.Time
-	odds    odds
-	free    time.Duration
-	running []*Indexer
-	// left is the seconds to the reset, and work those of a typical request.
-	left, work float64
-	// today is the price that the next tick should set, and tomorrow the one after the reset.
-	today, tomorrow float64
-	// turns is the seconds until each backfill that has to wait can be afforded.
-	turns map[*Indexer]float64
-	// squeeze is how much longer the drain takes if backfills get their slots
-	// first, as they run the day's allowance early.
-	squeeze float64
-}
-
-func (s *Snapshot) view(claims []*claim, now time.Time) *view {
-	v := &view{
-		Snapshot: s, now: now, odds: s.Memory.odds(now), left: s.secondsLeft(now), work: s.Memory.Mix.work(), free: s.Free(now),
-		today: float64(s.clearMarket(claims, now).Price), tomorrow: s.priceAfterReset(claims, now), turns: s.backfillTurns(claims, now),
-	}
-	v.squeeze = float64(s.Defaults.RunsAtOnce) / float64(max(1, s.Defaults.RunsAtOnce-len(paced(claims))))
-	for _, ix := range s.Active {
-		if ix.Running() {
-			v.running = append(v.running, ix)
-		}
-	}
-	return v
-}
-
-// priceAfterReset lets what waits now stand in for what will wait then.
-func (s *Snapshot) priceAfterReset(claims []*claim, now time.Time) float64 {
-	next, reset := *s, Latest(s.Budget.Sample.End, now)
-	next.Active, next.Budget.Debits = nil, nil
-	sample, tally, pace := &next.Budget.Sample, &next.Memory.Tally, &next.Memory.Backfills
-	sample.Begin, sample.End, sample.Remaining = reset, reset.Add(windowSeconds*time.Second), sample.Quota
-	// The open tally must go on covering the same length of time.
-	tally.Opened = tally.Opened.Add(reset.Sub(now))
-	pace.Today = min(max(0, float32(unstarted(paced(claims)))-pace.Today), pace.Pace*windowSeconds)
-	return float64(next.clearMarket(claims, reset).Price)
-}
-
-// unstarted is the seconds that a line of backfills has yet to begin.
-func unstarted(line []*claim) (seconds float64) {
-	for _, c := range line {
-		seconds += c.unstarted()
-	}
-	return seconds
-}
-
-func (s *Snapshot) backfillTurns(claims []*claim, now time.Time) map[*Indexer]float64 {
-	pace, r := s.Memory.Backfills, round{limits: s.limits(now), free: s.Free(now)}
-	_, ahead := s.backfilling(now)
-	ahead -= float64(pace.Credit)
-	turns := map[*Indexer]float64{}
-	for _, c := range pace.lineUp(claims, now) {
-		turn := pace.turnIn(c, ahead, s.secondsLeft(now))
-		if r.turn = nil; turn == 0 {
-			r.turn = c
-		}
-		switch need := s.Budget.Need(now, c.cost.reservation(), now); {
-		case r.affordsBackfill(c, need):
-			r.free -= need
-		case turn > 0 && pace.Pace > 0:
-			turns[c.Indexer] = turn
-		default: // Its turn has come, but the day is too short.
-			turns[c.Indexer] = s.secondsLeft(now)
-		}
-		ahead += c.unstarted()
-	}
-	return turns
-}
+// A future goes in steps that begin with firstStep seconds and grow by stepRatio.
+const firstStep, stepRatio = 60, 1.4
 
 // step is a stretch of one future, as it is for every indexer.
 type step struct {
-	// from and to are seconds from now, and left is from then to the next reset.
-	from, to, left, price float64
+	// from and to are seconds from now.
+	from, to, price float64
+	// leastRelief is that of a run which is not left for after the next reset.
+	leastRelief float64
 	// fade is the share of a chance that remains, and span the seconds that it
 	// has been worth so far.
 	fade, span chance
 }
 
-func (v *view) steps(f *future) []step {
+func (v *view) stepsOf(f *future) []step {
 	var steps []step
 	for from := 0.0; from < v.left+windowSeconds; {
-		s := step{from: from, to: max(firstStep, from*stepRatio), left: v.left - from}
-		if s.left > 0 {
+		s, left := step{from: from, to: max(firstStep, from*stepRatio)}, v.left-from
+		if left > 0 {
 			// What a run is worth today falls quickly as the reset nears.
-			s.to = min(s.to, v.left, from+max(5*firstStep, s.left/2))
+			s.to = min(s.to, v.left, from+max(5*firstStep, left/2))
 			s.price = v.today * math.Pow(f.price, from/v.left)
 		} else {
-			s.left, s.price = s.left+windowSeconds, v.tomorrow*f.price
+			left, s.price = left+windowSeconds, v.tomorrow*f.price
 		}
+		s.leastRelief = leastGain(s.price) / left
 		s.fade = chance{math.Exp(-from / burstScale), math.Exp(-from / hoursScale), math.Exp(-from / daysScale)}
 		s.span = chance{burstScale * (1 - s.fade.burst), hoursScale * (1 - s.fade.hours), daysScale * (1 - s.fade.days)}
 		steps, from = append(steps, s), s.to
@@ -151,46 +73,41 @@ func (v *view) runEndsIn(f *future, ix *Indexer) float64 {
 	return min(f.stretch*expected, max(expected, secondsTo(ix.Run.Start().Add(RunCap), v.now)))
 }
 
-// readyIn is when the planner would start it, with slots and budget to spare.
-func (v *view) readyIn(future int, steps []step, p *prospect) float64 {
-	f, from := &futures[future], p.allowedIn
-	burst := f.burst * p.chance.burst / v.odds.burst * burstScale
-	if future == lonely && p.reason == Lookback {
-		// Each request of a burst begins the look-back anew.
-		from = max(from, min(from+burst, secondsTo(p.Demand[0].First.Add(burstPatience*p.Terms.Lookback), v.now)))
+// readyIn is when the planner would start it in each future, with slots and budget to spare.
+func (v *view) readyIn(c *claim, wait *Wait) (ready [len(futures)]float64) {
+	allowedIn, overdueIn := secondsTo(c.allowedAt(), v.now), secondsTo(c.deadline, v.now)
+	for future := range futures {
+		f, from := &futures[future], allowedIn
+		burst := f.burst * c.chance.burst / v.odds.burst * burstScale
+		switch reason := wait.Reason; {
+		case reason == Lookback && future == lonely:
+			// Each request of a burst begins the look-back anew.
+			from = max(from, min(from+burst, secondsTo(c.streamEnd(), v.now)))
+		case (reason == NoBudget || reason == BudgetHeld) && future != lucky:
+			from = max(from, secondsTo(wait.Estimate, v.now))
+		case reason == BehindRun:
+			from = max(from, v.runEndsIn(f, c.Indexer))
+		}
+		switch {
+		case c.expedited:
+		case !c.backfill:
+			from = max(from, min(v.worthIn(f, v.steps[future], c, from, burst), overdueIn))
+		case wait.Reason == Flooding:
+			from = max(from, overdueIn)
+		case c.Terms.FirmWait:
+			from = max(from, min(f.stretch*v.turns[c.Indexer], overdueIn))
+		default:
+			from = max(from, f.stretch*v.turns[c.Indexer])
+		}
+		ready[future] = from
 	}
-	if future != lucky {
-		from = max(from, p.fundedIn)
-	}
-	if p.reason == BehindRun {
-		from = max(from, v.runEndsIn(f, p.Indexer))
-	}
-	switch {
-	case p.reason == Due || p.expedited:
-		return from
-	case p.backfill():
-		return max(from, v.backfillIn(f, p))
-	default:
-		return max(from, min(v.worthIn(f, steps, p.claim, from, burst), p.overdueIn))
-	}
-}
-
-func (v *view) backfillIn(f *future, p *prospect) float64 {
-	turn := f.stretch * v.turns[p.Indexer]
-	switch {
-	case p.reason == Flooding:
-		return p.overdueIn
-	case p.Terms.FirmWait:
-		return min(turn, p.overdueIn)
-	default:
-		return turn
-	}
+	return ready
 }
 
 // worthIn is when a claim is first worth its price, looking no sooner than from.
 // It makes the two tests of round.weigh on what the claim has become by then.
 func (v *view) worthIn(f *future, steps []step, c *claim, from, burst float64) float64 {
-	then := *c
+	work := min(c.cost.work/c.requests, v.work)
 	for i := range steps {
 		s := &steps[i]
 		if s.to <= from {
@@ -199,11 +116,11 @@ func (v *view) worthIn(f *future, steps []step, c *claim, from, burst float64) f
 		if s.price == 0 {
 			return s.from
 		}
-		v.project(&then, c, f, s)
-		if bid(then.relief()*s.left) < s.price {
+		come := f.come(c.chance, s)
+		if c.weight*(c.requests+come) < s.leastRelief*(c.cost.total()+come*work) {
 			continue
 		}
-		if at := s.from + then.batchIn(s.price); at < s.to {
+		if at := s.from + v.chanceAt(s, c.chance, come).batchIn(c.requests+come, c.startUpWorth(s.price)); at < s.to {
 			if at > from && at < v.left {
 				at += burst
 			}
@@ -213,17 +130,19 @@ func (v *view) worthIn(f *future, steps []step, c *claim, from, burst float64) f
 	return math.Inf(1)
 }
 
-// project adds to a claim the requests that have come by a step.
-func (v *view) project(then, now *claim, f *future, s *step) {
-	expected := now.chance.burst*s.span.burst + now.chance.hours*s.span.hours + now.chance.days*s.span.days
-	come := math.Floor(square(max(0, math.Sqrt(f.rate*expected)+f.luck)))
-	then.requests = now.requests + come
-	then.cost.work = now.cost.work + come*min(now.cost.work/now.requests, v.work)
-	// They were spread over the time so far, and have faded accordingly.
+// come is how many more requests an indexer has had by a step.
+func (f *future) come(now chance, s *step) float64 {
+	expected := now.burst*s.span.burst + now.hours*s.span.hours + now.days*s.span.days
+	return math.Floor(square(max(0, math.Sqrt(f.rate*expected)+f.luck)))
+}
+
+// chanceAt is what a chance has become by a step. The requests that have come
+// were spread over the time so far, and have faded accordingly.
+func (v *view) chanceAt(s *step, now chance, come float64) chance {
 	rate := come / max(1, s.from)
-	then.chance = chance{
-		now.chance.burst * s.fade.burst,
-		now.chance.hours*s.fade.hours + v.odds.hours*rate*(1-s.fade.hours),
-		now.chance.days*s.fade.days + v.odds.days*rate*(1-s.fade.days),
+	return chance{
+		now.burst * s.fade.burst,
+		now.hours*s.fade.hours + v.odds.hours*rate*(1-s.fade.hours),
+		now.days*s.fade.days + v.odds.days*rate*(1-s.fade.days),
 	}
 }

@@ -19,50 +19,44 @@ type entry struct {
 	place int
 }
 
-// play sets each prospect's start in every future.
-func (v *view) play(prospects []*prospect) {
-	var steps [len(futures)][]step
-	var funds [len(futures)]*funds
-	var ready [len(futures)][]entry
-	for i := range futures {
-		steps[i], funds[i], ready[i] = v.steps(&futures[i]), v.funds(), make([]entry, len(prospects))
-	}
-	for place, p := range prospects {
-		for i := range futures {
-			ready[i][place] = entry{funds[i].book(p, v.readyIn(i, steps[i], p)), place}
+// queue gives each slot, as it comes free, to the first in precedence of those
+// that are ready by then. It returns their places in that order.
+func (v *view) queue(future int, prospects []prospect) []int {
+	f, all := &futures[future], slotQueue{size: v.Defaults.RunsAtOnce}
+	// Rules count from 1. Those with no limit, like 0, have no queue.
+	byRule := make([]*slotQueue, 1+len(v.Policy.Rules))
+	for i := range v.Policy.Rules {
+		if size := v.Policy.Rules[i].RunsAtOnce; size > 0 {
+			byRule[1+i] = &slotQueue{size: size}
 		}
 	}
-	for i := range futures {
-		v.queue(i, prospects, ready[i])
-	}
-}
-
-// queue gives each slot, as it comes free, to the first in precedence of those
-// that are ready by then.
-func (v *view) queue(future int, prospects []*prospect, coming []entry) {
-	f, slots := &futures[future], slots{all: slotQueue{size: v.Defaults.RunsAtOnce}, byRule: map[int]*slotQueue{}}
 	for _, ix := range v.running {
 		end := v.runEndsIn(f, ix) + turnaround
-		slots.all.take(end)
-		slots.under(&ix.Terms).take(end)
+		all.take(end)
+		byRule[ix.Terms.Rule].take(end)
+	}
+	coming := make([]entry, len(prospects))
+	for place := range prospects {
+		coming[place] = entry{prospects[place].starts[future], place}
 	}
 	slices.SortFunc(coming, func(a, b entry) int { return cmp.Compare(a.at, b.at) })
-	at, ready := 0.0, newPlaces(len(prospects))
-	for range prospects {
-		if at = max(at, slots.all.next()); ready.count == 0 {
+	at, ready, served := 0.0, newPlaces(len(prospects)), make([]int, len(prospects))
+	for i := range served {
+		if at = max(at, all.next()); ready.count == 0 {
 			at = max(at, coming[0].at)
 		}
 		for ; len(coming) > 0 && coming[0].at <= at; coming = coming[1:] {
 			ready.add(coming[0].place)
 		}
-		p := prospects[ready.takeFirst()]
-		rule := slots.under(&p.Terms)
+		served[i] = ready.takeFirst()
+		p := &prospects[served[i]]
+		rule := byRule[p.rule]
 		start, length := max(at, rule.next()), f.stretch*p.length.Seconds()
 		var behind float64
 		switch {
 		case start < v.left || future == lucky:
 			length *= f.crowd
-		case future == crowded && v.squeeze > 1 && !p.backfill():
+		case future == crowded && v.squeeze > 1 && !p.backfill:
 			// In so slow a drain, newcomers get ahead again.
 			length, behind = length*f.crowd*v.squeeze, unseenDrain
 		}
@@ -71,9 +65,10 @@ func (v *view) queue(future int, prospects []*prospect, coming []entry) {
 		}
 		// One that waits for its rule does not keep the others from a slot meanwhile.
 		if rule.take(start + length + turnaround); start == at {
-			slots.all.take(start + length + turnaround)
+			all.take(start + length + turnaround)
 		}
 	}
+	return served
 }
 
 // places is a set of places, with a bit for each.
@@ -98,23 +93,6 @@ func (p *places) takeFirst() int {
 	p.words[p.first] &^= 1 << bit
 	p.count--
 	return p.first*64 + bit
-}
-
-// slots is the runs at once, in all and under each rule that limits them.
-type slots struct {
-	all    slotQueue
-	byRule map[int]*slotQueue
-}
-
-// under is nil for a rule with no limit.
-func (s *slots) under(terms *Terms) *slotQueue {
-	if terms.RunsAtOnce == 0 {
-		return nil
-	}
-	if s.byRule[terms.Rule] == nil {
-		s.byRule[terms.Rule] = &slotQueue{size: terms.RunsAtOnce}
-	}
-	return s.byRule[terms.Rule]
 }
 
 // slotQueue holds, in order, the ends of the runs that are last to free some

@@ -147,12 +147,12 @@ func TestAFutureWithoutRequestsAgreesWithTheDecision(t *testing.T) {
 		v.today = float64(price)
 		still := future{price: 1}
 		for _, c := range b.claims(b.now) {
-			if c.backfill() || c.flooding || c.overdue(b.now) {
+			if c.backfill || c.flooding || c.overdue(b.now) {
 				continue
 			}
 			reason, _ := r.weigh(c)
 			verdicts[reason]++
-			if in := v.worthIn(&still, v.steps(&still), c, 0, 0); (in == 0) != (reason == "") {
+			if in := v.worthIn(&still, v.stepsOf(&still), c, 0, 0); (in == 0) != (reason == "") {
 				t.Fatalf("at %v, %s waits for %q, but is worth its price in %v s", price, c.Name, reason, in)
 			}
 		}

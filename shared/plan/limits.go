@@ -38,16 +38,22 @@ func (l *limits) occupy(terms *Terms, length time.Duration) {
 	}
 }
 
-func (l *limits) ruleIsFull(terms *Terms) bool {
-	return terms.RunsAtOnce > 0 && l.byRule[terms.Rule] >= terms.RunsAtOnce
+func (l *limits) ruleIsFull(c *claim) bool {
+	return c.limited && l.byRule[c.Terms.Rule] >= c.Terms.RunsAtOnce
 }
 
 // overCap reports whether the run would take its tenant past its daily cap. A
 // tenant's first run of the day may, or one larger than the cap would never start.
 func (l *limits) overCap(c *claim) bool {
-	if c.Terms.DailyCap == 0 {
+	if !c.capped {
 		return false
 	}
+	used := l.used(c.Terms.Tenant)
+	return used > 0 && used+c.cost.expected() > c.Terms.DailyCap
+}
+
+// used is the runtime that a tenant has used or reserved in this window.
+func (l *limits) used(tenant string) time.Duration {
 	if l.byTenant == nil {
 		l.byTenant = map[string]time.Duration{}
 		for _, ix := range l.All {
@@ -58,8 +64,7 @@ func (l *limits) overCap(c *claim) bool {
 			l.byTenant[ix.Terms.Tenant] += used
 		}
 	}
-	used := l.byTenant[c.Terms.Tenant]
-	return used > 0 && used+c.cost.expected() > c.Terms.DailyCap
+	return l.byTenant[tenant]
 }
 
 // charge counts a start against its tenant's cap.

@@ -159,7 +159,7 @@ func (s *Snapshot) clearMarket(claims []*claim, now time.Time) Market {
 // waitingSpend is what the ordinary requests that wait now would take today.
 func waitingSpend(claims []*claim, left float64, now time.Time) (spend curve) {
 	for _, c := range claims {
-		if c.Running() || c.backfill() || c.stopped {
+		if c.Running() || c.backfill || c.stopped {
 			continue
 		}
 		most := bid(c.relief() * left)

@@ -97,3 +97,17 @@ func (c chance) regret(startUp float64) float64 {
 // batch is how many requests must wait before a start beats another second's
 // patience, which costs a second for each and may save a regret.
 func (c chance) batch(startUp float64) float64 { return c.total() * c.regret(startUp) }
+
+// batchIn is the seconds until the requests that wait make a batch, if no other
+// comes. It is infinite if a burst's end won't do it.
+func (c chance) batchIn(requests, startUp float64) float64 {
+	regret := c.regret(startUp)
+	if requests >= c.total()*regret {
+		return 0
+	}
+	room := requests/regret - c.steady()
+	if room <= 0 {
+		return math.Inf(1)
+	}
+	return burstScale * math.Log(c.burst/room)
+}
