@@ -87,6 +87,9 @@ func (a loggedApp) send(message string) {
 func (a loggedApp) lines(event string) (lines []object) {
 	for line := range strings.Lines(a.Log()) {
 		var fields object
+		if strings.Contains(line, `"level":"debug"`) {
+			continue // a deployed handler leaves these out
+		}
 		// As infra/alerts/lines.kql finds them.
 		if strings.HasPrefix(line, "{") && slices.Equal(captures(`"event":"([a-z_]+)"`, line), []string{event}) && json.Unmarshal([]byte(line), &fields) == nil {
 			lines = append(lines, fields)

@@ -37,7 +37,7 @@ func (serveCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return fmt.Errorf("FUNCTIONS_CUSTOMHANDLER_PORT: %w", err)
 	}
-	log := zerolog.New(zerolog.SyncWriter(con.stdout)).With().Timestamp().Logger()
+	log := zerolog.New(zerolog.SyncWriter(con.stdout)).Level(settings.LogLevel).With().Timestamp().Logger()
 	log.Info().Str("event", "listening").Str("service", settings.Services[0].Name).
 		Stringer("address", listener.Addr()).Str("version", version()).Msg("the handler is ready")
 

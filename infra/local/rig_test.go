@@ -151,6 +151,7 @@ func (r *rig) startInstance() *instance {
 		"INDEXPACER_QUEUE=" + queueName,
 		"INDEXPACER_LOOKBACK=" + s.lookback.String(),
 		"INDEXPACER_TICK=" + tick.String(),
+		"INDEXPACER_LOG_LEVEL=debug",
 	}
 	if s.runsAtOnce > 0 {
 		env = append(env, fmt.Sprint("INDEXPACER_RUNS_AT_ONCE=", s.runsAtOnce))

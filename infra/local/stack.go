@@ -136,6 +136,7 @@ func (s *stack) startHost(ctx context.Context) (err error) {
 			"INDEXPACER_EVENTS_QUEUE=" + s.events,
 			"INDEXPACER_LOOKBACK=" + s.Lookback.String(),
 			"INDEXPACER_TICK=" + s.Tick.String(),
+			"INDEXPACER_LOG_LEVEL=debug", // the display tells of each request
 		}),
 		Bus:     *s.Bus,
 		Clock:   s.clock,

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"debug/elf"
 	"encoding/json"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -74,7 +75,11 @@ func TestTheZipServesARequest(t *testing.T) {
 	if version, err := exec.Command(executable, "version").Output(); err != nil || !strings.Contains(string(version), "linux/amd64") {
 		t.Fatalf("version: %q, %v", version, err)
 	}
-	serveOneRequest(t, executable, app)
+	var log strings.Builder
+	serveOneRequest(t, executable, app, io.MultiWriter(&log, t.Output()))
+	if !strings.Contains(log.String(), `"event":"sampled"`) || strings.Contains(log.String(), `"level":"debug"`) {
+		t.Error("by default, want the heartbeat that alerts read, and no debug lines, which the bill leaves out")
+	}
 }
 
 // unpacked finds the handler as the host would, and lays the definitions out as
@@ -100,14 +105,14 @@ func unpacked(t *testing.T, dir string) (executable string, app fstest.MapFS) {
 }
 
 // serveOneRequest follows a message from the queue to its receipt.
-func serveOneRequest(t *testing.T, executable string, app fs.FS) {
+func serveOneRequest(t *testing.T, executable string, app fs.FS, log io.Writer) {
 	model := standin.New(standin.Config{APIKey: "key", Overhead: 100 * time.Millisecond}, time.Now)
 	model.Add("tenant-1")
 	service := httptest.NewServer(model.Handler())
 	defer service.Close()
 	connection := bus.Connection{ConnectionString: brokertest.ConnectionString(t, config.DefaultQueue)}
 	running, err := host.Start(t.Context(), host.Config{
-		App: app, Executable: executable, Bus: connection, Clock: fastclock.New(), Log: t.Output(),
+		App: app, Executable: executable, Bus: connection, Clock: fastclock.New(), Log: log,
 		Periods: map[string]time.Duration{"sample": 500 * time.Millisecond},
 		Env: []string{
 			"SEARCH_ENDPOINT=" + service.URL, "SEARCH_API_KEY=key",

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/search"
 )
@@ -39,6 +41,7 @@ type Settings struct {
 	EventsQueue string
 	Defaults    plan.Defaults
 	Tick        time.Duration
+	LogLevel    zerolog.Level
 }
 
 // Getenv looks names up in environ in any letter case, as the Functions host
@@ -70,8 +73,9 @@ func Load(getenv func(string) string) (Settings, error) {
 			Lookback:   setting(env, "INDEXPACER_LOOKBACK", plan.DefaultLookback, durationIn(0, maxLookback)),
 			RunsAtOnce: setting(env, "INDEXPACER_RUNS_AT_ONCE", plan.DefaultRunsAtOnce, wholeIn(1, maxRunsAtOnce)),
 		},
-		Tick: setting(env, "INDEXPACER_TICK", defaultTick, durationIn(time.Millisecond, day)),
-		Port: setting(env, "FUNCTIONS_CUSTOMHANDLER_PORT", defaultPort, wholeIn(0, 65535)),
+		Tick:     setting(env, "INDEXPACER_TICK", defaultTick, durationIn(time.Millisecond, day)),
+		LogLevel: setting(env, "INDEXPACER_LOG_LEVEL", zerolog.InfoLevel, parseLogLevel),
+		Port:     setting(env, "FUNCTIONS_CUSTOMHANDLER_PORT", defaultPort, wholeIn(0, 65535)),
 	}
 	settings.EventsQueue = env.eventsQueue(settings.Queue)
 	if !settings.Queue.IsSet() {
@@ -147,6 +151,15 @@ func wholeIn(least, most int) func(string) (int, error) {
 		}
 		return n, nil
 	}
+}
+
+// parseLogLevel refuses levels above info, which would silence the heartbeat that alerts read.
+func parseLogLevel(text string) (zerolog.Level, error) {
+	level, err := zerolog.ParseLevel(text)
+	if err != nil || level != zerolog.InfoLevel && level != zerolog.DebugLevel {
+		return 0, fmt.Errorf("%.12q is neither info nor debug", text)
+	}
+	return level, nil
 }
 
 // matching accepts text of one form, and quotes nothing else.

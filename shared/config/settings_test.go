@@ -59,17 +59,19 @@ func TestDefaults(t *testing.T) {
 	equal(t, got.Queue.Name, "indexer-requests")
 	equal(t, got.Defaults, plan.Defaults{Lookback: 30 * time.Second, RunsAtOnce: 6})
 	equal(t, got.Tick, time.Minute)
+	equal(t, got.LogLevel.String(), "info")
 }
 
 func TestSettingsAsTyped(t *testing.T) {
 	got := mustLoad(t, env{
 		"SEARCH_ENDPOINT": ` "Contoso.search.azure.us/" `, "SEARCH_API_VERSION": "2026-08-01-Preview",
-		"INDEXPACER_LOOKBACK": "0", "INDEXPACER_RUNS_AT_ONCE": " 2\r", "INDEXPACER_TICK": "PT5S",
+		"INDEXPACER_LOOKBACK": "0", "INDEXPACER_RUNS_AT_ONCE": " 2\r", "INDEXPACER_TICK": "PT5S", "INDEXPACER_LOG_LEVEL": "Debug",
 		"ServiceBus__fullyQualifiedNamespace": "https://bus.servicebus.usgovcloudapi.net:443/",
 	})
 	equal(t, got.Services[0], config.Search{Name: "contoso", Endpoint: "https://contoso.search.azure.us", APIVersion: "2026-08-01-preview"})
 	equal(t, got.Defaults, plan.Defaults{RunsAtOnce: 2})
 	equal(t, got.Tick, 5*time.Second)
+	equal(t, got.LogLevel.String(), "debug")
 	equal(t, got.Queue.Namespace, "bus.servicebus.usgovcloudapi.net")
 	equal(t, mustLoad(t, env{"SEARCH_ENDPOINT": "http://[::1]:9000"}).Services[0].Name, "local")
 }
@@ -141,6 +143,7 @@ func TestWrongSettingsAreNamedAndSecretsAreNot(t *testing.T) {
 		"INDEXPACER_LOOKBACK":                  {"30", "2d"},
 		"INDEXPACER_RUNS_AT_ONCE":              {"0", "six"},
 		"INDEXPACER_TICK":                      {"0"},
+		"INDEXPACER_LOG_LEVEL":                 {"warn", "loud"},
 		"FUNCTIONS_CUSTOMHANDLER_PORT":         {"70000"},
 	} {
 		for _, value := range values {

@@ -69,7 +69,7 @@ func (c *change) record(name string, arrivals []*arrival, calendar calendar, lis
 		c.emitSettlement(Settlement{Indexer: name, State: report.Served, Through: ix.ServedThrough, Requests: late})
 	}
 	demand := ix.Demand
-	c.notify(zerolog.InfoLevel, "recorded", "recorded requests", func(e *zerolog.Event) {
+	c.notify(zerolog.DebugLevel, "recorded", "recorded requests", func(e *zerolog.Event) {
 		ids := zerolog.Arr()
 		for _, a := range arrivals[:min(len(arrivals), loggedIDs)] {
 			ids.Str(a.ID)

@@ -36,7 +36,7 @@ func (t told) notify(c *change, waits []plan.Wait, why pass) {
 		// A wait for a slot passes in moments, and comes between other reasons.
 		if due = due || (why.tick && changes < changesPerTick && wait.Reason != plan.NoSlot); due && t[name] != wait.Reason {
 			t[name], changes = wait.Reason, changes+1
-			c.notifyDeferred(zerolog.InfoLevel, name, wait.Reason, wait.Detail())
+			c.notifyDeferred(zerolog.DebugLevel, name, wait.Reason, wait.Detail())
 		}
 	}
 }

@@ -126,7 +126,7 @@ func (c *change) turnedAway(ix *ledger.Indexer, l launch, covers time.Time) {
 func (c *change) notifyStarted(ix *ledger.Indexer) {
 	name, estimate := ix.Name, ix.Run.Estimate
 	covered, _ := ix.Demand.Split(ix.Run.Covers)
-	c.notify(zerolog.InfoLevel, "run_started", "started a run", func(e *zerolog.Event) {
+	c.notify(zerolog.DebugLevel, "run_started", "started a run", func(e *zerolog.Event) {
 		e.Str("indexer", name).Int("requests", covered.Requests).Float64("estimate_s", estimate.Seconds())
 	})
 }
