@@ -142,7 +142,7 @@ module app 'modules/app.bicep' = {
     logsConnection: logs.outputs.connection
     logsByIdentity: logsByIdentity
     subnet: subnet
-    ownSettings: filter(split(replace(settings, ' ', ''), ','), pair => !empty(pair))
+    ownSettings: filter(split(settings, ','), pair => !empty(trim(pair)))
   }
 }
 

@@ -35,7 +35,7 @@ var everything = object{
 	"blobAccount":    uploads,
 	"searchRole":     "custom",
 	"subnet":         "the-subnet",
-	"settings":       "INDEXPACER_RUNS_AT_ONCE=3, INDEXPACER_LOOKBACK=1m",
+	"settings":       "INDEXPACER_RUNS_AT_ONCE=3, INDEXPACER_LOOKBACK=1m, ",
 }
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -119,6 +119,11 @@ func TestEverySettingIsRead(t *testing.T) {
 	})
 	equal(t, "a further setting", got.Defaults.Lookback, time.Minute)
 	equal(t, "queues", d.names("ServiceBus/namespaces/queues"), []string{got.EventsQueue, got.Queue.Name})
+}
+
+func TestFurtherSettingsKeepTheirValues(t *testing.T) {
+	given := deploy(t, public, object{"settings": "A = x=y z ,B=2"}).settings(t)
+	equal(t, "settings", []string{given["A"], given["B"]}, []string{"x=y z", "2"})
 }
 
 func TestTheBindingsResolve(t *testing.T) {

@@ -33,7 +33,9 @@ var connectionSettings = [for setting in items(connections): { name: setting.key
 var searchSettings = [
   for (endpoint, i) in searchEndpoints: { name: i == 0 ? 'SEARCH_ENDPOINT' : 'SEARCH_ENDPOINT_${i + 1}', value: endpoint }
 ]
-var furtherSettings = [for pair in ownSettings: { name: split(pair, '=')[0], value: split(pair, '=')[1] }]
+var furtherSettings = [
+  for pair in ownSettings: { name: trim(substring(pair, 0, indexOf(pair, '='))), value: trim(skip(pair, indexOf(pair, '=') + 1)) }
+]
 
 resource plan 'Microsoft.Web/serverfarms@2023-12-01' = {
   name: name
