@@ -175,7 +175,8 @@ func TestStoppingLeavesNothingBehindAndLosesNothing(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			terminal := newTerminal(t)
+			temp := t.TempDir()
+			terminal := newTerminal(t, "TMPDIR="+temp)
 			first := terminal.local("--dir", "my state", "--no-demo", "--lookback", "1h")
 			children := first.children()
 			queue, err := bus.Open(bus.Connection{ConnectionString: first.expect(`Endpoint=\S+`)[0]}, "indexer-requests")
@@ -186,6 +187,9 @@ func TestStoppingLeavesNothingBehindAndLosesNothing(t *testing.T) {
 			_, err = call[any](http.MethodPost, first.url+"/api/requests", "by-http")
 			must(t, err)
 			stop(first, children)
+			if left, _ := os.ReadDir(temp); len(left) > 0 {
+				t.Errorf("left in the temporary folder: %v", left)
+			}
 
 			second := terminal.local("--dir", "my state", "--lookback", "1h")
 			second.expect(`continuing from .*my state`)

@@ -18,11 +18,11 @@ import (
 
 	"github.com/indexpacer/indexpacer"
 	"github.com/indexpacer/indexpacer/infra/local/azurite"
+	"github.com/indexpacer/indexpacer/infra/local/azurite/azuritetest"
 	"github.com/indexpacer/indexpacer/infra/local/broker"
 	"github.com/indexpacer/indexpacer/infra/local/broker/brokertest"
 	"github.com/indexpacer/indexpacer/infra/local/fastclock"
 	"github.com/indexpacer/indexpacer/infra/local/host"
-	"github.com/indexpacer/indexpacer/infra/local/node"
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/report"
@@ -95,11 +95,7 @@ func newRig(tb testing.TB, s setup) *rig {
 	if !s.start.IsZero() {
 		r.clock.Set(s.start, 1)
 	}
-	runtime, err := node.Prepare(tb.Context(), tb.Output())
-	must(tb, err)
-	storage, err := azurite.Start(tb.Context(), runtime, "")
-	must(tb, err)
-	tb.Cleanup(storage.Kill)
+	storage := azuritetest.Start(tb)
 	tables, err := aztables.NewServiceClientFromConnectionString(azurite.ConnectionString(storage.Address), nil)
 	must(tb, err)
 	r.tables = ledger.NewTables(tables)

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/indexpacer/indexpacer/functions/dashboard"
+	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/search"
 )
 
@@ -62,7 +62,5 @@ func fromThisMachine(r *http.Request) bool {
 }
 
 func writeProblem(w http.ResponseWriter, status int, detail string) {
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"title": http.StatusText(status), "status": status, "detail": detail}) // fails only if the client has left
+	_ = reply.NewProblem(status, detail).Write(w) // a Problem always encodes
 }

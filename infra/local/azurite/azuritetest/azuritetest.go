@@ -11,8 +11,8 @@ import (
 	"github.com/indexpacer/indexpacer/infra/local/node"
 )
 
-// ConnectionString starts an Azurite that stops when the test ends.
-func ConnectionString(tb testing.TB) string {
+// Start runs an Azurite until the test ends.
+func Start(tb testing.TB) *azurite.Server {
 	tb.Helper()
 	runtime, err := node.Prepare(tb.Context(), tb.Output())
 	if err != nil {
@@ -23,7 +23,13 @@ func ConnectionString(tb testing.TB) string {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(server.Kill)
-	return azurite.ConnectionString(server.Address)
+	return server
+}
+
+// ConnectionString is Start for a test that wants only to connect.
+func ConnectionString(tb testing.TB) string {
+	tb.Helper()
+	return azurite.ConnectionString(Start(tb).Address)
 }
 
 // Client is ConnectionString for a test that wants the SDK's client.

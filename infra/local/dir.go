@@ -27,12 +27,3 @@ func claimDir(dir string) (used bool, release func() error, err error) {
 	_, err = os.Stat(filepath.Join(dir, azurite.File))
 	return !errors.Is(err, os.ErrNotExist), lock.Close, nil
 }
-
-// replaceFile leaves the old content or the new, never a part of either.
-func replaceFile(path string, content []byte) error {
-	next := path + ".next"
-	if err := os.WriteFile(next, content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(next, path)
-}

@@ -73,3 +73,12 @@ func (s *stack) keepStandin(config standin.Config, path string) error {
 	})
 	return nil
 }
+
+// replaceFile leaves the old content or the new, never a part of either.
+func replaceFile(path string, content []byte) error {
+	next := path + ".next"
+	if err := os.WriteFile(next, content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(next, path)
+}
