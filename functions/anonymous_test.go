@@ -3,10 +3,7 @@ package functions
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -25,38 +22,18 @@ var detours = []string{
 	"../indexers/a/requests/main.js", "..%2findexers%2fa%2frequests%2fmain.js", "..%2fstatus%3fmain.js", "..%2fstatus%23main.js",
 }
 
-func TestTheHostAdmitsOnlyAPlainFileNameWithoutAKey(t *testing.T) {
-	trigger := triggerOf(t, "dashboard")
-	parts := regexp.MustCompile(`^dashboard/\{file:regex\((.+)\)\?\}$`).FindStringSubmatch(trigger.Route)
-	if parts == nil || !slices.Equal(trigger.Methods, []string{"get"}) {
-		t.Fatalf("%+v takes more than a GET of one constrained segment", trigger)
-	}
-	admitted := regexp.MustCompile("(?i)" + parts[1])
-	if !admitted.MatchString("main.js") {
-		t.Errorf("%s does not admit main.js", admitted)
-	}
-	for _, detour := range detours {
-		// However often the host decodes it first.
-		for range 3 {
-			if admitted.MatchString(detour) {
-				t.Errorf("%s admits %q", admitted, detour)
-			}
-			detour, _ = url.PathUnescape(detour)
-		}
-	}
-	for c := range rune(128) {
-		if plain := regexp.MustCompile(`\w`).MatchString(string(c)); admitted.MatchString("a"+string(c)+"b.js") != plain {
-			t.Errorf("%s is wrong about %q", admitted, c)
-		}
+// With no parameter in the route, no decoding or resolving on the way can turn
+// what the host admitted into another function's path.
+func TestTheHostAdmitsOnlyThePageWithoutAKey(t *testing.T) {
+	if trigger := triggerOf(t, "dashboard"); trigger.Route != "dashboard" || !slices.Equal(trigger.Methods, []string{"get"}) {
+		t.Errorf("%+v takes more than a GET of one path", trigger)
 	}
 }
 
-func TestNoPathBelowTheDashboardReachesAnotherFunction(t *testing.T) {
+func TestNoPathBelowTheDashboardReachesAFunction(t *testing.T) {
 	for _, detour := range append([]string{"main.js", "status"}, detours...) {
-		r := httptest.NewRequest(http.MethodGet, "/api/dashboard/"+detour, nil)
-		found, problem := find(httptest.NewRecorder(), r)
-		if problem == nil && (found.function != "dashboard" || strings.ContainsAny(r.PathValue("file"), `/\`)) {
-			t.Errorf("%q reaches %s with %q", detour, found.function, r.PathValue("file"))
+		if found, problem := find(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/api/dashboard/"+detour, nil)); problem == nil {
+			t.Errorf("%q reaches %s", detour, found.function)
 		}
 	}
 }

@@ -54,7 +54,7 @@ var routes = []route{
 	{"api", http.MethodGet, path(`/api/policy`), ofService(api.Policy), false},
 	{"api", http.MethodGet, path(`/api/checks`), checks, false},
 
-	{"dashboard", http.MethodGet, path(dashboard.Path + `(?:/(?P<file>\w+\.\w+))?`), ofFleet(dashboard.Serve), false},
+	{"dashboard", http.MethodGet, path(dashboard.Path), page, false},
 
 	{"control", http.MethodPut, path(`/api/control/pause`), ofService(control.Pause), false},
 	{"control", http.MethodPut, path(`/api/control/resume`), ofService(control.Resume), false},
@@ -63,6 +63,11 @@ var routes = []route{
 	{"control", http.MethodPut, path(`/api/control/forget`), ofService(control.Forget), false},
 	{"control", http.MethodPut, path(`/api/control/retry`), ofService(control.Retry), false},
 	{"control", http.MethodPut, path(`/api/control/policy`), ofService(control.ApplyPolicy), false},
+}
+
+func page(_ App, w http.ResponseWriter, r *http.Request) error {
+	dashboard.Serve(w, r)
+	return nil
 }
 
 func advice(app App, w http.ResponseWriter, r *http.Request) error {

@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -9,10 +10,17 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// BenchmarkPage times each step to the end of layout, among 3,000 waiting
-// indexers. page-cpu-ms is the page's own thread, which other load barely moves.
+// BenchmarkPage times each step to the end of layout, with every indexer waiting.
+// page-cpu-ms is the page's own thread, which other load barely moves.
 func BenchmarkPage(b *testing.B) {
-	url := crowd(b, 3000).url
+	for _, size := range []struct{ indexers, days int }{{3000, 0}, {3000, 30}, {30_000, 30}} {
+		b.Run(fmt.Sprintf("%d indexers %d days", size.indexers, size.days), func(b *testing.B) {
+			timeSteps(b, crowd(b, size.indexers, size.days).url)
+		})
+	}
+}
+
+func timeSteps(b *testing.B, url string) {
 	script := func(text string) func(*browser) {
 		return func(tab *browser) { evaluate[int](tab, "{"+text+"; document.body.offsetHeight}") }
 	}

@@ -47,8 +47,12 @@ type browser struct {
 
 func open(tb testing.TB, url string) *browser {
 	tb.Helper()
+	// Chromium is killed, so it leaves its temporary files. The path of its socket
+	// among them must be short, and tb.TempDir's holds the test's name.
+	temp, err := os.MkdirTemp("", "chromium") //nolint:usetesting // see above
+	must(tb, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(tb)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(findChromium(tb)), chromedp.Env("TMPDIR="+temp), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -59,6 +63,7 @@ func open(tb testing.TB, url string) *browser {
 		stop()
 		stopAllocator()
 		watching.Wait()
+		_ = os.RemoveAll(temp)
 	})
 	messages := chromedp.Console(ctx)
 	watching.Go(func() {

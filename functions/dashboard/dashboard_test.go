@@ -3,7 +3,6 @@ package dashboard_test
 import (
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
@@ -24,15 +23,9 @@ func fetch(t *testing.T, url, etag string) (int, http.Header) {
 	return response.StatusCode, response.Header
 }
 
-func TestEachFileHasATypeAPolicyAndATag(t *testing.T) {
+func TestThePageHasATypeAPolicyAndATag(t *testing.T) {
 	app := apptest.Start(t)
-	files, err := os.ReadDir("web")
-	must(t, err)
-	paths := []string{"", "/"}
-	for _, file := range files {
-		paths = append(paths, "/"+file.Name())
-	}
-	for _, path := range paths {
+	for _, path := range []string{"", "/"} {
 		status, header := fetch(t, app.URL+dashboard.Path+path, "")
 		policy := header.Get("Content-Security-Policy")
 		if status != http.StatusOK || header.Get("Content-Type") == "" || !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
@@ -42,7 +35,7 @@ func TestEachFileHasATypeAPolicyAndATag(t *testing.T) {
 			t.Errorf("%q, unchanged: %d", path, status)
 		}
 	}
-	for _, path := range []string{"/absent.js", "/function.json", "/dashboard.go"} {
+	for _, path := range []string{"/main.js", "/function.json", "/dashboard.go"} {
 		if status, _ := fetch(t, app.URL+dashboard.Path+path, ""); status != http.StatusNotFound {
 			t.Errorf("%q: %d", path, status)
 		}

@@ -126,6 +126,20 @@ func TestStaleDataIsCalledStale(t *testing.T) {
 	b.gone(".banner")
 }
 
+func TestATabLeftAloneRefreshesSeldom(t *testing.T) {
+	b := open(t, newSite(t).url)
+	b.see("h1", "Waiting")
+	evaluate[bool](b, `{
+		const [now, wait] = [Date.now, setTimeout];
+		Date.now = () => now() + 6 * 60_000;
+		window.setTimeout = (action, pause) => wait(action, window.latestPause = pause);
+	} true`)
+	b.refresh()
+	b.until(`window.latestPause === 60_000`)
+	b.keys("x")
+	b.until(`window.latestPause === 5000`)
+}
+
 func TestOutsideTextStaysText(t *testing.T) {
 	const markup = `<img src=x id=planted><b>bold</b>`
 	s := newSite(t)
@@ -144,7 +158,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 }
 
 func TestSearchSortAndFilterAmongThousands(t *testing.T) {
-	b := open(t, crowd(t, 3000).url)
+	b := open(t, crowd(t, 3000, 0).url)
 	b.press("Look-back 3,000")
 	b.see("#found", "50 of 3,000")
 	b.visit("", "Today")
@@ -162,6 +176,19 @@ func TestSearchSortAndFilterAmongThousands(t *testing.T) {
 	b.until(`document.getElementById('search').value === ''`)
 	b.press("Show more")
 	b.until(`document.querySelectorAll('tbody tr').length === 100`)
+}
+
+func TestTheFirstViewAsksOnceForLittle(t *testing.T) {
+	b := open(t, crowd(t, 3000, 0).url)
+	b.see(inCard("Waiting"), "All 3,000")
+	// The page's own timer may have asked for the status again.
+	const calls = `performance.getEntriesByType('resource').filter((r, i) => i < 3 || !r.name.includes('status'))`
+	if got := evaluate[string](b, calls+`.map((r) => new URL(r.name).pathname).sort().join()`); got != "/api/services,/api/status,/api/timeline" {
+		t.Errorf("it asked for %s", got)
+	}
+	if size := evaluate[int](b, calls+`.reduce((sum, r) => sum + r.decodedBodySize, 0)`); size > 10_000 {
+		t.Errorf("the answers hold %d bytes", size)
+	}
 }
 
 func TestAPastDayCanBeOpened(t *testing.T) {

@@ -101,10 +101,19 @@ func ordinaryDay(tb testing.TB) *site {
 	return s
 }
 
-// crowd has this many indexers waiting.
-func crowd(tb testing.TB, indexers int) *site {
+// crowd has this many indexers waiting. If days is above 0, that many have closed,
+// and today has a sample for nearly every minute.
+func crowd(tb testing.TB, indexers, days int) *site {
 	tb.Helper()
 	s := newSite(tb)
+	if days > 0 {
+		s.Skip(12 * time.Hour)
+		for range days {
+			s.Tick(1)
+			s.Skip(24*time.Hour - time.Minute)
+		}
+		s.Tick(23 * 60)
+	}
 	names := make([]string, indexers)
 	for i := range names {
 		names[i] = fmt.Sprint("tenant-", i+1)

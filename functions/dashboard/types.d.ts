@@ -9,12 +9,16 @@ interface Status {
   budget: Budget;
   today: Totals;
   running: RunStatus[];
+  /** Only the first few. */
   waiting: WaitStatus[];
+  backlog: Backlog;
   consumers: { indexer: string; seconds: number; runs: number }[];
   failedRequests: number;
   pauses: { match: string; paused: boolean }[];
   unmatchedBlobs: string[];
 }
+
+interface Backlog { indexers: number; requests: number; reasons: Record<string, number> }
 
 interface Budget {
   known: boolean;
@@ -103,6 +107,8 @@ interface Page<Data> {
   section: string;
   /** What to say until the data has come. */
   loading?: string;
+  /** Starts calls that need not wait for the status, when the tab opens on this page. */
+  prefetch?(): void;
   load(status: Status): Promise<Data>;
   view(status: Status, data: Data): Child;
 }

@@ -13,7 +13,7 @@ export const advice = {
   title: 'Advice',
   section: 'advice',
   loading: 'Reading the search service. The first time can take most of a minute.',
-  load: (status) => getOnce('advice', `${status.service} ${Math.floor(Date.now() / lifetime)}`, longPatience),
+  load: () => getOnce('advice', `${Math.floor(Date.now() / lifetime)}`, longPatience),
   view: (_, report) => [
     heading('Advice', `From the run histories of ${count(report.examined)} of ${plural(report.indexers, 'indexer')}, read on ${moment(report.generatedAt)} UTC. The costliest comes first.`),
     report.findings.length > 0 ? report.findings.map(finding) : h('section.card', {}, empty('Nothing was found that wastes runtime.')),

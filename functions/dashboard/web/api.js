@@ -50,8 +50,27 @@ export const get = (path, timeout = patience) => call('api', path, {}, timeout);
 export const control = (action, body) =>
   call('control', `control/${action}`, { method: 'PUT', headers: { 'Indexpacer-Actor': 'dashboard' }, body: JSON.stringify(body) }, longPatience);
 
-/** @type {Map<string, {version: string, answer: Promise<any>}>} */
+/** @type {Map<string, {version?: string, answer: Promise<any>}>} */
 const answers = new Map();
+
+/**
+ * @param {string} path
+ * @param {string} [version]
+ * @param {number} [timeout]
+ */
+function remember(path, version, timeout) {
+  const answer = get(path, timeout);
+  const key = `${param('service')} ${path}`;
+  answers.set(key, { version, answer });
+  answer.catch(() => answers.delete(key));
+  return answer;
+}
+
+/**
+ * Asks now for what getOnce is about to want, whatever its version turns out to be.
+ * @param {string} path
+ */
+export const prefetch = (path) => void remember(path);
 
 /**
  * Like get, but asks again only when the version has changed or the call failed.
@@ -60,13 +79,8 @@ const answers = new Map();
  * @param {number} [timeout]
  */
 export function getOnce(path, version, timeout) {
-  let entry = answers.get(path);
-  if (entry?.version !== version) {
-    entry = { version, answer: get(path, timeout) };
-    answers.set(path, entry);
-    entry.answer.catch(() => answers.delete(path));
-  }
-  return entry.answer;
+  const entry = answers.get(`${param('service')} ${path}`);
+  return entry && (entry.version ??= version) === version ? entry.answer : remember(path, version, timeout);
 }
 
 /**
@@ -75,4 +89,4 @@ export function getOnce(path, version, timeout) {
  * @param {string} [day] YYYY-MM-DD; today if absent
  * @returns {Promise<Timeline>}
  */
-export const getTimeline = (status, day) => getOnce(day ? `timeline?day=${day}` : 'timeline', `${status.service} ${status.heartbeat}`);
+export const getTimeline = (status, day) => getOnce(day ? `timeline?day=${day}` : 'timeline', `${status.heartbeat}`);

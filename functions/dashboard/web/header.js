@@ -1,12 +1,13 @@
 // The bar at the top: the service, the pages, how fresh the data is, and the theme.
 
-import { h, svg } from './dom.js';
+import { byId, h, svg } from './dom.js';
 import { clock, count } from './format.js';
 import { keys } from './keys.js';
 import { link, param, redraw } from './route.js';
 
 const sections = { '': 'Today', indexers: 'Indexers', failures: 'Failures', history: 'History', advice: 'Advice' };
 const themes = ['system', 'light', 'dark'];
+const icon = /** @type {HTMLLinkElement} */ (byId('icon')).href;
 const root = document.documentElement;
 
 root.dataset.theme = localStorage.getItem('theme') ?? themes[0];
@@ -20,7 +21,7 @@ root.dataset.theme = localStorage.getItem('theme') ?? themes[0];
  */
 export function header({ status, services, section, stale }) {
   return [
-    h('a.brand', { href: link('') }, h('img', { src: '/api/dashboard/icon.svg', alt: '', width: 24, height: 24 }), 'indexpacer'),
+    h('a.brand', { href: link('') }, h('img', { src: icon, alt: '', width: 24, height: 24 }), 'indexpacer'),
     services.length > 0 && switcher(services, section),
     services.length > 0 && h('nav', { 'aria-label': 'Pages' }, Object.entries(sections).map(([path, name]) =>
       h('a', { href: link(path), 'aria-current': path === section && 'page' }, name,

@@ -10,12 +10,13 @@ import { history } from './history.js';
 import { indexer } from './indexer.js';
 import { indexers } from './indexers.js';
 import { keyForm } from './keys.js';
-import { overview } from './overview.js';
+import { overview, shown } from './overview.js';
 import { empty } from './parts.js';
 import { here, link, param } from './route.js';
 
-const refreshMilliseconds = 5000;
-const retryMilliseconds = 15_000;
+/** Between refreshes, in milliseconds. Each call is a billed invocation. */
+const pauses = { attended: 5000, failing: 15_000, unattended: 60_000 };
+const attentionSpan = 5 * 60_000;
 
 /** @returns {Page<unknown>} */
 function pageHere() {
@@ -38,6 +39,10 @@ function pageHere() {
 const state = { page: pageHere(), service: param('service'), services: [] };
 let latestRefresh = 0;
 let timer = 0;
+let latestInput = Date.now();
+
+const isAttended = () => Date.now() - latestInput < attentionSpan;
+const pause = () => (isAttended() ? pauses[state.error ? 'failing' : 'attended'] : pauses.unattended);
 
 async function refresh() {
   const mine = ++latestRefresh;
@@ -45,7 +50,7 @@ async function refresh() {
   /** @type {Partial<typeof state>} */
   const news = { error: undefined };
   try {
-    const calls = /** @type {const} */ ([get('status'), loadServices()]);
+    const calls = /** @type {const} */ ([get(`status?waiting=${shown.waiting}`), loadServices()]);
     // The switcher is needed most when the status is refused.
     const [status] = await Promise.all(calls).finally(() => Promise.allSettled(calls));
     if (mine !== latestRefresh) return;
@@ -64,8 +69,7 @@ async function refresh() {
     byId('api-key').focus();
     return;
   }
-  // Each call is a billed invocation, so a hidden tab makes none.
-  timer = setTimeout(() => document.hidden || refresh(), state.error ? retryMilliseconds : refreshMilliseconds);
+  timer = setTimeout(() => document.hidden || refresh(), pause());
   draw();
 }
 
@@ -116,7 +120,16 @@ addEventListener('hashchange', () => {
 });
 addEventListener('redraw', draw);
 addEventListener('reload', refresh);
-document.addEventListener('visibilitychange', () => document.hidden || state.error instanceof KeyNeeded || refresh());
+
+const catchUp = () => document.hidden || state.error instanceof KeyNeeded || refresh();
+document.addEventListener('visibilitychange', catchUp);
+for (const input of ['pointermove', 'pointerdown', 'keydown']) {
+  addEventListener(input, () => {
+    const wasAttended = isAttended();
+    latestInput = Date.now();
+    if (!wasAttended) catchUp();
+  });
+}
 
 addEventListener('keydown', (event) => {
   if (event.key !== '/' || event.ctrlKey || event.metaKey || event.altKey || document.activeElement?.closest('input, select, dialog')) return;
@@ -126,5 +139,6 @@ addEventListener('keydown', (event) => {
   else location.assign(link('indexers'));
 });
 
-draw();
+state.page.prefetch?.();
 refresh();
+draw();

@@ -1,7 +1,7 @@
 // The first page: how today stands.
 
 import { actionButton } from './act.js';
-import { getOnce, getTimeline } from './api.js';
+import { getOnce, getTimeline, prefetch } from './api.js';
 import { budgetChart } from './chart.js';
 import { daysChart } from './days.js';
 import { h } from './dom.js';
@@ -10,15 +10,16 @@ import { capital, clock, count, duration, label, percent, plural, secondsBetween
 import { badge, bar, card, empty, heading, indexerLink, more, startRange, startsIn, table, tile } from './parts.js';
 import { link } from './route.js';
 
-const shown = { waiting: 5, running: 8, consumers: 7, failed: 3, days: 14 };
+export const shown = { waiting: 5, running: 8, consumers: 7, failed: 3, days: 14 };
 
 /** @type {Page<[Timeline, Failures | undefined]>} */
 export const overview = {
   title: 'Today',
   section: '',
+  prefetch: () => prefetch('timeline'),
   load: (status) => Promise.all([
     getTimeline(status),
-    status.failedRequests > 0 ? getOnce('failures', `${status.service} ${status.heartbeat} ${status.failedRequests}`) : undefined,
+    status.failedRequests > 0 ? getOnce(`failures?limit=${shown.failed}`, `${status.heartbeat} ${status.failedRequests}`) : undefined,
   ]),
   view: (status, [timeline, failures]) => [
     heading(verdict(status.budget), resetNote(status), pauseAll(status)),
@@ -26,17 +27,17 @@ export const overview = {
     h('div.columns', {},
       h('div.column', {},
         card("Today's budget", null, today(status, timeline)),
-        card('Waiting', status.waiting.length > shown.waiting && reasons(status.waiting), waiting(status)),
-        card('Failed requests', failures && more('All failures', link('failures')), failedTable(failures?.failed.slice(0, shown.failed) ?? [], status.now))),
+        card('Waiting', status.backlog.indexers > shown.waiting && reasons(status.backlog), waiting(status)),
+        card('Failed requests', failures && more('All failures', link('failures')), failedTable(failures?.failed ?? [], status.now))),
       h('div.column', {},
-        card('Running', rest(status.running, shown.running, link('indexers', { state: 'running' })), running(status)),
+        card('Running', rest(status.running.length, shown.running, link('indexers', { state: 'running' })), running(status)),
         card('Top consumers', more('All indexers', link('indexers', { sort: '-runtime' })), consumers(status)),
         card('Past days', more('History', link('history')), daysChart(timeline.days.slice(-shown.days))))),
   ],
 };
 
-/** @type {(list: unknown[], limit: number, href: string) => Child} */
-const rest = (list, limit, href) => list.length > limit && more(`All ${count(list.length)}`, href);
+/** @type {(total: number, limit: number, href: string) => Child} */
+const rest = (total, limit, href) => total > limit && more(`All ${count(total)}`, href);
 
 /** @param {Budget} budget */
 function verdict(budget) {
@@ -61,27 +62,26 @@ const pauseAll = ({ pauses, service }) => (pauses.some((p) => p.match === '*' &&
   : actionButton('Pause all', { action: 'pause', indexer: '*', warning: `No run will start on ${service} until you resume. Requests are still taken, and runs in flight go on.` }));
 
 /** @param {Status} status */
-function tiles({ budget, today: totals, running: runs, waiting: waits, failedRequests }) {
-  const requests = waits.reduce((sum, wait) => sum + wait.requests, 0);
+function tiles({ budget, today: totals, running: runs, backlog, failedRequests }) {
   const hasQuota = budget.quotaSeconds > 0;
   const isFreeKnown = budget.limited && budget.known;
   return h('dl.tiles', {},
     tile('Used', budget.sampledAt ? duration(budget.usedSeconds) : '–', hasQuota ? `${percent(budget.usedSeconds, budget.quotaSeconds)} of ${duration(budget.quotaSeconds)}` : 'today'),
     tile('Free to start runs', isFreeKnown ? duration(budget.freeSeconds) : '–', `${duration(budget.reservedSeconds)} reserved`, isFreeKnown && budget.freeSeconds < 1 ? 'warn' : undefined),
     tile('Running', count(runs.length), `${plural(totals.runs ?? 0, 'run')} today`),
-    tile('Waiting', count(waits.length), plural(requests, 'request')),
+    tile('Waiting', count(backlog.indexers), plural(backlog.requests, 'request')),
     tile('Failed', count(failedRequests), failedRequests === 1 ? 'request' : 'requests', failedRequests ? 'bad' : undefined));
 }
 
 /** @type {(status: Status, timeline: Timeline) => Child} */
-function today({ budget, waiting: waits }, { samples, forecast = [] }) {
+function today({ budget, backlog }, { samples, forecast = [] }) {
   const { windowBegin: begin, windowEnd: end, sampledAt: at } = budget;
   if (!begin || !end || !at) return empty('The chart begins with the first reading.');
   // The status can be newer than the timeline, by a sample or by a whole window.
   const past = samples.filter((p) => secondsBetween(begin, p.at) >= 0 && secondsBetween(p.at, at) > 0);
   return budgetChart({
     begin, end, quotaSeconds: budget.quotaSeconds,
-    samples: [...past, { at, usedSeconds: budget.usedSeconds, reservedSeconds: budget.reservedSeconds, waiting: waits.length }],
+    samples: [...past, { at, usedSeconds: budget.usedSeconds, reservedSeconds: budget.reservedSeconds, waiting: backlog.indexers }],
     forecast: forecast.filter((p) => secondsBetween(at, p.at) > 0),
   });
 }
@@ -113,9 +113,8 @@ function running({ running: runs, now }) {
 }
 
 /** @param {Status} status */
-function waiting({ waiting: waits, now }) {
-  if (waits.length === 0) return empty('Nothing is waiting.');
-  const rows = waits.slice(0, shown.waiting);
+function waiting({ waiting: rows, now }) {
+  if (rows.length === 0) return empty('Nothing is waiting.');
   /** @param {WaitStatus} wait */
   const note = (wait) => (rows[rows.indexOf(wait) - 1]?.detail === wait.detail
     ? `Its run should take about ${duration(wait.costSeconds)}`
@@ -130,14 +129,11 @@ function waiting({ waiting: waits, now }) {
 
 /**
  * The table has only those that start soonest, so this counts the reasons of all.
- * @param {WaitStatus[]} waits
+ * @param {Backlog} backlog
  */
-function reasons(waits) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const { reason } of waits) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+function reasons(backlog) {
   return h('p.reasons', {},
-    [...counts].sort((a, b) => b[1] - a[1]).map(([reason, n]) =>
+    Object.entries(backlog.reasons).sort((a, b) => b[1] - a[1]).map(([reason, n]) =>
       h('a', { href: link('indexers', { q: label(reason), sort: 'starts' }), 'data-key': reason }, badge(reason, ` ${count(n)}`))),
-    rest(waits, shown.waiting, link('indexers', { state: 'waiting', sort: 'starts' })));
+    rest(backlog.indexers, shown.waiting, link('indexers', { state: 'waiting', sort: 'starts' })));
 }

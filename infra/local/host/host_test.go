@@ -76,7 +76,7 @@ func TestOnlyRoutedRequestsFromThisMachineReachTheHandler(t *testing.T) {
 		{"GET /api/indexers/a/requests/b%2Fc", "[::1]:7071", "", 200},
 		{"PUT /api/control/policy", "localhost", "", 200},
 		{"GET /api/dashboard", "localhost", "", 200},
-		{"GET /api/dashboard/main.js", "localhost", "", 200},
+		{"GET /api/dashboard/main.js", "localhost", "", 404},
 		{"GET /", "localhost", "", 302},
 
 		{"POST /sample", "localhost", "", 404},
