@@ -140,3 +140,11 @@ func TestAMistypedNameIsExplainedAsThatAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAnActionsBodyMayComeFromAWindowsFile(t *testing.T) {
+	app := apptest.Start(t, "a")
+	const body = `{"Indexer": "a"}` + "\r\n"
+	for _, saved := range []string{"\ufeff" + body, "\xff\xfe" + strings.Join(strings.Split(body, ""), "\x00") + "\x00"} {
+		decode[any](call(t, app, "PUT /api/control/pause", saved), http.StatusOK)
+	}
+}

@@ -3,7 +3,6 @@
 package control
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -66,8 +65,12 @@ func act(w http.ResponseWriter, r *http.Request, do action) error {
 	if err != nil {
 		return err
 	}
+	text, err := request.Text(body)
+	if err != nil {
+		return reply.BadRequest(err)
+	}
 	// A "service" in the body, if ignored, would turn the action on the wrong one.
-	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	var target Target
 	if decoder.Decode(&target) != nil || decoder.More() || target.Indexer == "" {
