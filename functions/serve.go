@@ -5,11 +5,10 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
-	"github.com/indexpacer/indexpacer/shared/search"
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 // Serve runs until ctx ends, then gives invocations in flight a moment to finish.
@@ -37,7 +36,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 func RefuseWebPages(next http.Handler) http.Handler {
 	var crossOrigin http.CrossOriginProtection
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !search.IsLoopback((&url.URL{Host: r.Host}).Hostname()) || crossOrigin.Check(r) != nil {
+		if !safeurl.IsLoopback(r.Host) || crossOrigin.Check(r) != nil {
 			_ = reply.NewProblem(http.StatusForbidden, "only programs on this machine may call").Write(w) // a Problem always encodes
 			return
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/config"
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 type adviseCommand struct {
@@ -76,7 +77,7 @@ func (c *adviseCommand) service(con *console) (service config.Search, source str
 		service, err = config.LoadSearch(con.getenv, c.serviceName(con))
 		return service, endpointVariable, err
 	}
-	endpoint, err := config.ParseEndpoint(c.SearchEndpoint)
+	endpoint, err := safeurl.Parse(c.SearchEndpoint)
 	if err != nil {
 		return service, "", usageError{fmt.Errorf("--search-endpoint: %w", err)}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 // Calls to the stand-in are free, so its runs can be reported within seconds.
@@ -79,7 +80,7 @@ func (c *localCommand) readSearch(options *local.Options) error {
 	if c.SearchEndpoint == "" {
 		return nil
 	}
-	endpoint, err := config.ParseEndpoint(c.SearchEndpoint)
+	endpoint, err := safeurl.Parse(c.SearchEndpoint)
 	if err != nil {
 		return fmt.Errorf("--search-endpoint: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/indexpacer/indexpacer/infra/local/beacon"
 	"github.com/indexpacer/indexpacer/shared/config"
 	"github.com/indexpacer/indexpacer/shared/request"
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 // The variables that say where a command goes.
@@ -118,7 +119,7 @@ func (f targetFlags) withService(con *console, found target, findErr error) (_ t
 }
 
 func deployed(con *console, source, address string) (target, error) {
-	endpoint, err := config.ParseEndpoint(address)
+	endpoint, err := safeurl.Parse(address)
 	if err != nil {
 		return target{}, fmt.Errorf("%s: %w", source, err)
 	}

@@ -24,17 +24,20 @@ const (
 	settlesAtOnce  = 32
 )
 
+// Recorder makes messages durable, or fails.
+type Recorder = func(context.Context, []request.Message) error
+
 // DeadLetters passes dead-lettered messages to record in batches, each with its
 // original id, body and enqueue time, and removes those that record accepts.
 // With no dead letters it costs one round trip.
-func (q *Queue) DeadLetters(ctx context.Context, record func(context.Context, []request.Message) error) error {
+func (q *Queue) DeadLetters(ctx context.Context, record Recorder) error {
 	if err := q.drainDeadLetters(ctx, record); err != nil {
 		return fmt.Errorf("recover dead letters of queue %s: %w", q.name, err)
 	}
 	return nil
 }
 
-func (q *Queue) drainDeadLetters(ctx context.Context, record func(context.Context, []request.Message) error) error {
+func (q *Queue) drainDeadLetters(ctx context.Context, record Recorder) error {
 	began := time.Now()
 	for range deadLetterBatches {
 		if found, err := q.hasDeadLetters(ctx); !found {
@@ -57,7 +60,7 @@ func (q *Queue) hasDeadLetters(ctx context.Context) (bool, error) {
 
 // takeDeadLetters handles one batch on a link of its own, since a link left
 // open with credit would go on locking messages that nobody reads.
-func (q *Queue) takeDeadLetters(ctx context.Context, record func(context.Context, []request.Message) error) (int, error) {
+func (q *Queue) takeDeadLetters(ctx context.Context, record Recorder) (int, error) {
 	receiver, err := q.deadLetterReceiver()
 	if err != nil {
 		return 0, err
@@ -77,27 +80,37 @@ func (q *Queue) takeDeadLetters(ctx context.Context, record func(context.Context
 		}
 		return 0, err
 	}
-	// Large messages go a few at a time, so that a batch which was too much for
-	// one invocation is not too much again.
-	for rest := received; len(rest) > 0; {
-		var messages []request.Message
-		for size := 0; len(messages) < len(rest) && size < request.MaxMessageBytes; {
-			m := rest[len(messages)]
-			message := request.Message{ID: m.MessageID, Body: m.Body}
-			if m.EnqueuedTime != nil {
-				message.Enqueued = m.EnqueuedTime.UTC()
-			}
-			messages, size = append(messages, message), size+len(m.Body)
+	return len(received), recordInParts(ctx, receiver, received, record)
+}
+
+// recordInParts takes large messages a few at a time, so that a batch which was
+// too much for one invocation is not too much again.
+func recordInParts(ctx context.Context, receiver *azservicebus.Receiver, rest []*azservicebus.ReceivedMessage, record Recorder) error {
+	for len(rest) > 0 {
+		part := firstPart(rest)
+		if err := record(ctx, part); err != nil {
+			return errors.Join(err, Settle(ctx, receiver, rest, false))
 		}
-		if err := record(ctx, messages); err != nil {
-			return len(received), errors.Join(err, Settle(ctx, receiver, rest, false))
+		if err := Settle(ctx, receiver, rest[:len(part)], true); err != nil {
+			return err
 		}
-		if err := Settle(ctx, receiver, rest[:len(messages)], true); err != nil {
-			return len(received), err
-		}
-		rest = rest[len(messages):]
+		rest = rest[len(part):]
 	}
-	return len(received), nil
+	return nil
+}
+
+func firstPart(received []*azservicebus.ReceivedMessage) (part []request.Message) {
+	size := 0
+	for _, m := range received {
+		message := request.Message{ID: m.MessageID, Body: m.Body}
+		if m.EnqueuedTime != nil {
+			message.Enqueued = m.EnqueuedTime.UTC()
+		}
+		if part, size = append(part, message), size+len(m.Body); size >= request.MaxMessageBytes {
+			break
+		}
+	}
+	return part
 }
 
 // Settle completes messages that were handled, or else abandons them so that

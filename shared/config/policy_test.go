@@ -143,3 +143,11 @@ func FuzzReadPolicy(f *testing.F) {
 		}
 	})
 }
+
+func TestABlobPrefixKeepsItsLetterCase(t *testing.T) {
+	policy, err := config.ReadPolicy(strings.NewReader(`[{match: "{Tenant}-Docs", Blob Prefix: "uploads/{Tenant}/Contracts/"}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, policy.Rules[0].BlobPrefix, "uploads/{tenant}/Contracts/")
+}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 	"github.com/indexpacer/indexpacer/shared/search"
 )
 
@@ -93,7 +94,7 @@ func (e *environment) service(suffix string) Search {
 }
 
 func parseSearchEndpoint(text string) (Search, error) {
-	endpoint, err := ParseEndpoint(text)
+	endpoint, err := safeurl.Parse(text)
 	switch {
 	case err != nil:
 		return Search{}, err
@@ -101,7 +102,7 @@ func parseSearchEndpoint(text string) (Search, error) {
 		return Search{}, errors.New("give only the service's address, with no path after it")
 	}
 	name, _, _ := strings.Cut(endpoint.Hostname(), ".")
-	return Search{Name: name, Endpoint: endpoint.String(), Loopback: search.IsLoopback(endpoint.Hostname())}, nil
+	return Search{Name: name, Endpoint: endpoint.String(), Loopback: safeurl.IsLoopback(endpoint.Host)}, nil
 }
 
 // Client makes the service's client.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/data/aztables"
+
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 const (
@@ -53,7 +55,7 @@ func (e *environment) storage() Storage {
 }
 
 func parseServiceURI(text string) (string, error) {
-	endpoint, err := ParseEndpoint(text)
+	endpoint, err := safeurl.Parse(text)
 	if err != nil {
 		return "", err
 	}

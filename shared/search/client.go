@@ -15,6 +15,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
+
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 // DefaultAPIVersion reports the runtime quota on both Serverless and S3 HD.
@@ -49,11 +51,11 @@ func NewClient(options Options) (*Client, error) {
 }
 
 func newClient(options Options, wait patience) (*Client, error) {
-	endpoint, err := parseEndpoint(options.Endpoint)
+	endpoint, err := safeurl.Parse(options.Endpoint)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the search endpoint: %w", err)
 	}
-	if options.APIKey == "" && options.Credential == nil && !IsLoopback(strings.ToLower(endpoint.Hostname())) {
+	if options.APIKey == "" && options.Credential == nil && !safeurl.IsLoopback(endpoint.Host) {
 		return nil, errors.New("the search service needs an API key or an Entra credential")
 	}
 	clock := NewClock(time.Now)
@@ -170,7 +172,7 @@ func (c *Client) call(ctx context.Context, method, address string) ([]byte, erro
 		return nil, err
 	}
 	if resp.StatusCode >= http.StatusMultipleChoices {
-		return nil, &Error{Status: resp.StatusCode, Message: c.scrubber.clean(errorMessage(body), maxMessage), RetryAfter: c.retryAfter(resp.Header)}
+		return nil, c.Refusal(resp, body)
 	}
 	return body, nil
 }

@@ -73,13 +73,13 @@ func TestNewClientChecksItsOptions(t *testing.T) {
 		"http://127.0.0.1:1":          "",
 		"http://[::1]:1":              "",
 		"http://LOCALHOST:1":          "",
-		"http://a.example":            "must use https",
-		"http://localhost.example":    "must use https",
-		"http://127.0.0.1.example":    "must use https",
-		"https://u:hunter2@a.example": "no user name",
-		"https://a.example?hunter2":   "no user name",
-		"hunter2":                     "must be a URL",
-		"ftp://a.example":             "must be a URL",
+		"http://a.example":            "must begin with https",
+		"http://localhost.example":    "must begin with https",
+		"http://127.0.0.1.example":    "must begin with https",
+		"https://u:hunter2@a.example": "no password",
+		"https://a.example?hunter2":   "no password",
+		"hunter2":                     "not a URL",
+		"ftp://a.example":             "must begin with https",
 	} {
 		_, err := search.NewClient(search.Options{Endpoint: endpoint, APIKey: apiKey})
 		if got := fmt.Sprint(err); (err == nil) != (want == "") || !strings.Contains(got, want) || strings.Contains(got, "hunter2") {

@@ -37,52 +37,67 @@ func (c *Client) Indexers(ctx context.Context) (indexers []Indexer, err error) {
 	return indexers, nil
 }
 
-// list reads every page of a collection. It passes over an entry that it can't
+// getter reads JSON, with a Client's patience or an Inspector's.
+type getter func(ctx context.Context, address string, into any) error
+
+// list reads a whole collection. It passes over an entry that it can't
 // understand, and returns what it has read even with an error.
-func list[T any](ctx context.Context, c *Client, get func(context.Context, string, any) error, collection string, fields url.Values) (all []T, err error) {
-	pageFrom := func(skip int) string {
-		query := url.Values{}
-		maps.Copy(query, fields)
-		if c.pagesBySkip() {
-			query.Set("$top", strconv.Itoa(pageSize))
-			query.Set("$skip", strconv.Itoa(skip))
-		}
-		return c.url("/"+collection, query)
-	}
+func list[T any](ctx context.Context, c *Client, get getter, collection string, fields url.Values) (all []T, err error) {
 	var unreadable error
 	seen := map[string]bool{}
-	address, read := pageFrom(0), 0
+	err = c.eachEntry(ctx, get, collection, fields, func(entry json.RawMessage) {
+		var value T
+		var id struct{ Name string }
+		if json.Unmarshal(entry, &id) != nil || json.Unmarshal(entry, &value) != nil {
+			unreadable = fmt.Errorf("the definition of %.128q can't be understood", id.Name)
+		} else if !seen[id.Name] { // one created meanwhile pushes another onto a second page
+			seen[id.Name], all = true, append(all, value)
+		}
+	})
+	if err = cmp.Or(err, unreadable); err != nil {
+		return all, fmt.Errorf("list the %s: %w", collection, err)
+	}
+	return all, nil
+}
+
+// eachEntry goes through the pages, in whichever way the API version has them.
+func (c *Client) eachEntry(ctx context.Context, get getter, collection string, fields url.Values, take func(json.RawMessage)) (err error) {
+	address, read := c.pageURL(collection, fields, 0), 0
 	for range maxPages {
 		var page struct {
 			Value    []json.RawMessage `json:"value"`
 			NextLink string            `json:"@odata.nextLink"`
 		}
-		if err = get(ctx, address, &page); err == nil && page.Value == nil {
-			err = errors.New("the reply is not a list")
+		if err := get(ctx, address, &page); err != nil {
+			return err
 		}
 		for _, entry := range page.Value {
-			var value T
-			var id struct{ Name string }
-			if json.Unmarshal(entry, &id) != nil || json.Unmarshal(entry, &value) != nil {
-				unreadable = fmt.Errorf("list the %s: the definition of %.128q can't be understood", collection, id.Name)
-			} else if !seen[id.Name] { // one created meanwhile pushes another onto a second page
-				seen[id.Name], all = true, append(all, value)
-			}
+			take(entry)
 		}
 		switch read += len(page.Value); {
-		case err != nil:
+		case page.Value == nil:
+			return errors.New("the reply is not a list")
 		case page.NextLink != "":
-			address, err = c.follow(page.NextLink)
+			if address, err = c.follow(page.NextLink); err != nil {
+				return err
+			}
 		case c.pagesBySkip() && len(page.Value) == pageSize:
-			address = pageFrom(read)
+			address = c.pageURL(collection, fields, read)
 		default:
-			return all, unreadable
-		}
-		if err != nil {
-			return all, fmt.Errorf("list the %s: %w", collection, err)
+			return nil
 		}
 	}
-	return all, fmt.Errorf("list the %s: no end after %d pages", collection, maxPages)
+	return fmt.Errorf("no end after %d pages", maxPages)
+}
+
+func (c *Client) pageURL(collection string, fields url.Values, skip int) string {
+	query := url.Values{}
+	maps.Copy(query, fields)
+	if c.pagesBySkip() {
+		query.Set("$top", strconv.Itoa(pageSize))
+		query.Set("$skip", strconv.Itoa(skip))
+	}
+	return c.url("/"+collection, query)
 }
 
 func (c *Client) pagesBySkip() bool {

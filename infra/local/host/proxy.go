@@ -12,7 +12,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/functions/dashboard"
 	"github.com/indexpacer/indexpacer/functions/reply"
-	"github.com/indexpacer/indexpacer/shared/search"
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 )
 
 // ServeHTTP passes a request to the HTTP function whose route it matches. It
@@ -54,7 +54,7 @@ func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // fromThisMachine keeps web pages out. A page can reach loopback by its own
 // name, once that resolves here, or by ours, and then it sends its Origin.
 func fromThisMachine(r *http.Request) bool {
-	if !search.IsLoopback((&url.URL{Host: strings.ToLower(r.Host)}).Hostname()) {
+	if !safeurl.IsLoopback(r.Host) {
 		return false
 	}
 	origin := r.Header.Get("Origin")

@@ -17,7 +17,7 @@ import (
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/control"
 	"github.com/indexpacer/indexpacer/functions/reply"
-	"github.com/indexpacer/indexpacer/shared/search"
+	"github.com/indexpacer/indexpacer/shared/safeurl"
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
@@ -52,7 +52,7 @@ type App struct {
 // IsLocal reports whether the app is on this machine.
 func (a App) IsLocal() bool {
 	address, err := url.Parse(a.URL)
-	return err == nil && search.IsLoopback(address.Hostname())
+	return err == nil && safeurl.IsLoopback(address.Host)
 }
 
 // Call is a call that has not been made yet, and whose answer is a T.
