@@ -93,19 +93,27 @@ func splitRows(text string, separator rune) ([]row, error) {
 	}
 }
 
-// column is the message field that a heading stands for.
-func column(heading string) string {
-	switch heading = strings.ToLower(unquote(heading)); heading {
-	case "name", "names", "indexers", "indexer name", "indexer_name", "indexername":
-		return "indexer"
-	default:
-		return heading
+// columns gives the message field that each heading stands for.
+func columns(header row) []string {
+	keys := make([]string, len(header.cells))
+	for i, heading := range header.cells {
+		keys[i] = strings.ToLower(unquote(heading))
+		if slices.Contains([]string{"indexers", "indexer name", "indexer_name", "indexername"}, keys[i]) {
+			keys[i] = "indexer"
+		}
 	}
+	// Beside an indexer column, a name is something else's, such as the tenant's.
+	if !slices.Contains(keys, "indexer") {
+		for i, key := range keys {
+			if key == "name" || key == "names" {
+				keys[i] = "indexer"
+			}
+		}
+	}
+	return keys
 }
 
-func isHeader(r row) bool {
-	return slices.ContainsFunc(r.cells, func(cell string) bool { return column(cell) == "indexer" })
-}
+func isHeader(r row) bool { return slices.Contains(columns(r), "indexer") }
 
 // refuseNamesAbove keeps an indexer that is called "indexer" from turning the
 // names before it into a title, to be skipped in silence.
@@ -125,8 +133,9 @@ func refuseNamesAbove(titles []row, header row) error {
 
 func parseTable(header row, rows []row) ([]Request, error) {
 	var list collector
+	keys := columns(header)
 	for i, r := range rows {
-		request, err := parseRecord(header.cells, r.cells)
+		request, err := parseRecord(keys, r.cells)
 		if i > 0 && i == len(rows)-1 && strings.TrimSuffix(request.Indexer, "s") == "total" {
 			err = errors.New("the last row reads as a total: remove it, or move it up if it is an indexer")
 		}
@@ -135,13 +144,13 @@ func parseTable(header row, rows []row) ([]Request, error) {
 	return list.result()
 }
 
-func parseRecord(headings, cells []string) (Request, error) {
-	if len(cells) > len(headings) && strings.Join(cells[len(headings):], "") != "" {
-		return Request{}, fmt.Errorf("%d cells under a header of %d", len(cells), len(headings))
+func parseRecord(keys, cells []string) (Request, error) {
+	if len(cells) > len(keys) && strings.Join(cells[len(keys):], "") != "" {
+		return Request{}, fmt.Errorf("%d cells under a header of %d", len(cells), len(keys))
 	}
 	record := fields{"indexer": ""}
-	for i, cell := range cells[:min(len(cells), len(headings))] {
-		if err := record.set(column(headings[i]), cell); err != nil {
+	for i, cell := range cells[:min(len(cells), len(keys))] {
+		if err := record.set(keys[i], cell); err != nil {
 			return Request{}, err
 		}
 	}

@@ -20,6 +20,7 @@ var listsOfAB = map[string]string{
 	"comments":         "# tenants, by size\na\n  # gone: c\nb\n",
 	"header":           "Indexer\na\nb\n",
 	"title and header": "Tenants to refresh;\n;\nName;Owner\na;Sales, EMEA\n;\nb;\n",
+	"both headings":    "Name,Indexer\nContoso Ltd,a\nFabrikam,b\n",
 	"Excel":            "sep=;\nowner;indexer\nx;a\ny;b\n",
 	"JSON":             `["a", {"indexer": "b"}]`,
 }

@@ -1,5 +1,5 @@
-// Package request turns every accepted form of message into one type. It does
-// no I/O and reads no clock.
+// Package request turns every accepted form of message into one type. It touches
+// only the bytes that it is given, and reads no clock.
 package request
 
 import (
