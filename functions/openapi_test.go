@@ -37,21 +37,31 @@ const openAPIFile = "../docs/openapi.yaml"
 
 type openAPI struct {
 	Paths map[string]map[string]struct {
-		Security  []map[string]any
-		Responses map[string]any
+		Security   []map[string]any
+		Parameters []parameter
 	}
-	Components struct{ Schemas map[string]schema }
+	Components struct {
+		Schemas    map[string]schema
+		Parameters map[string]parameter
+	}
 
 	location string
 	compiler *jsonschema.Compiler
 }
 
+type parameter struct {
+	Name, In string
+	Schema   schema
+}
+
 type schema struct {
-	Ref        string `json:"$ref"`
-	AllOf      []schema
-	Items      *schema
-	Properties map[string]schema
-	Required   []string
+	Ref              string `json:"$ref"`
+	AllOf            []schema
+	Items            *schema
+	Properties       map[string]schema
+	Required         []string
+	Enum             []string
+	Minimum, Maximum int
 }
 
 func readOpenAPI(t *testing.T) *openAPI {
@@ -168,9 +178,10 @@ func TestRealAnswersFitOpenAPI(t *testing.T) {
 		{"", "PUT /api/control/forget", held, 422, reply.Problem{}},
 		{"", "PUT /api/control/cancel", held, 200, ledger.Action{}},
 		{"", "PUT /api/control/forget", held, 200, ledger.Action{}},
+		{"", "PUT /api/control/retry", `["broken"]`, 200, pacer.Retried{}},
 		{"", "PUT /api/control/retry", "", 200, pacer.Retried{}},
-		{"", "PUT /api/control/policy", "- match: a", 409, reply.Problem{}},
-		{"", "PUT /api/control/policy?force=true", "- match: a", 200, plan.Policy{}},
+		{"", "PUT /api/control/policy", `{"rules": [{"match": "a"}]}`, 409, reply.Problem{}},
+		{"", "PUT /api/control/policy?force=true", `{"rules": [{"match": "a"}]}`, 200, plan.Policy{}},
 		{"", "GET /api/actions", "", 200, api.ActionList{}},
 	} {
 		tried[doc.check(t, app, x)] = true
@@ -195,20 +206,38 @@ func (doc *openAPI) check(t *testing.T, app *apptest.App, x exchange) string {
 	}
 	got := call(t, app, x.line, x.body)
 	body := decode[any](got, x.status)
-	escape := strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace
-	pointer := []string{"#/paths", escape(x.path), strings.ToLower(method), "responses", strconv.Itoa(x.status), "content", escape(got.header.Get("Content-Type")), "schema"}
-	compiled, err := doc.compiler.Compile(doc.location + strings.Join(pointer, "/"))
-	if err == nil {
-		err = compiled.Validate(body)
+	method = strings.ToLower(method)
+	// The handshake is Event Grid's own form, and no message to send.
+	if _, isHandshake := x.answer.(api.Handshake); x.body != "" && !isHandshake {
+		var sent any
+		if err := json.Unmarshal([]byte(x.body), &sent); err != nil {
+			t.Fatal(err)
+		}
+		doc.validate(t, sent, x.path, method, "requestBody", "content", "application/json")
 	}
-	if err != nil {
-		t.Fatalf("%s: %v", x.line, err)
-	}
+	compiled := doc.validate(t, body, x.path, method, "responses", strconv.Itoa(x.status), "content", got.header.Get("Content-Type"))
 	if _, name, ours := strings.Cut(compiled.Ref.Location, "#/components/schemas/"); ours {
 		doc.noneUndeclared(t, x.line, doc.Components.Schemas[name], body)
 		doc.sameFields(t, doc.Components.Schemas[name], reflect.TypeOf(x.answer))
 	}
 	return x.path
+}
+
+// validate holds a value to the schema that the keys lead to, below "paths".
+func (doc *openAPI) validate(t *testing.T, value any, keys ...string) *jsonschema.Schema {
+	t.Helper()
+	pointer := "#/paths"
+	for _, key := range append(keys, "schema") {
+		pointer += "/" + strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(key)
+	}
+	compiled, err := doc.compiler.Compile(doc.location + pointer)
+	if err == nil {
+		err = compiled.Validate(value)
+	}
+	if err != nil {
+		t.Fatalf("%v: %v", keys, err)
+	}
+	return compiled
 }
 
 // flatten follows references and allOf. One that leads out of the document gives
