@@ -1,5 +1,6 @@
 // Package reply is how a function answers: JSON, or RFC 9457 problem details.
-// It touches only the HTTP exchange.
+// It also reads the input that several functions share, and gives the problem
+// with it. It touches only the HTTP exchange.
 package reply
 
 import (
@@ -21,6 +22,9 @@ type Problem struct { //nolint:errname // the RFC's name for it
 func NewProblem(status int, detail string) *Problem {
 	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
 }
+
+// BadRequest is the Problem of input that the caller must mend.
+func BadRequest(err error) *Problem { return NewProblem(http.StatusBadRequest, err.Error()) }
 
 func (p *Problem) Error() string { return p.Detail }
 

@@ -2,11 +2,24 @@ package reply
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 
 	"github.com/indexpacer/indexpacer/shared/request"
 )
+
+// ReadMessage reads a body of at most one message's size, or gives the Problem.
+func ReadMessage(r *http.Request) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r.Body, request.MaxMessageBytes+1))
+	if len(body) > request.MaxMessageBytes {
+		return nil, NewProblem(http.StatusRequestEntityTooLarge, request.ErrTooLarge.Error())
+	}
+	if err != nil {
+		return nil, BadRequest(err)
+	}
+	return body, nil
+}
 
 // Service reads ?service=, which is empty for the default, or gives the Problem.
 func Service(r *http.Request) (string, error) {
