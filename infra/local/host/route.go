@@ -13,14 +13,12 @@ type route struct {
 	methods []string
 	// segments holds a pattern for each part of the path.
 	segments []*regexp.Regexp
-	// optional is set if the last segment may be left out.
-	optional bool
 	// open is set if anything may follow the segments.
 	open bool
 }
 
-// parameter matches {name} and {name:regex(pattern)}, each with a last ? or none.
-var parameter = regexp.MustCompile(`^\{\w+(?::regex\((.+)\))?\??\}$`)
+// parameter matches {name} and {name:regex(pattern)}.
+var parameter = regexp.MustCompile(`^\{\w+(?::regex\((.+)\))?\}$`)
 
 // parseRoute reads the forms of ASP.NET route template that the app uses.
 func parseRoute(template string, methods []string) (route, error) {
@@ -42,7 +40,7 @@ func parseRoute(template string, methods []string) (route, error) {
 		if err != nil {
 			return r, fmt.Errorf("route: %w", err)
 		}
-		r.segments, r.optional = append(r.segments, segment), strings.HasSuffix(part, "?}")
+		r.segments = append(r.segments, segment)
 	}
 	return r, nil
 }
@@ -55,9 +53,6 @@ func (r route) matches(request *http.Request) bool {
 	parts := strings.Split(strings.Trim(request.URL.EscapedPath(), "/"), "/")
 	if r.open && len(parts) > len(r.segments) {
 		parts = parts[:len(r.segments)]
-	}
-	if r.optional && len(parts) < len(r.segments) {
-		r.segments = r.segments[:len(r.segments)-1]
 	}
 	return slices.EqualFunc(r.segments, parts, (*regexp.Regexp).MatchString)
 }
