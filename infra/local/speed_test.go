@@ -99,7 +99,7 @@ func measureInterfaces(b *testing.B, indexers, days int) {
 		cold = r.startInstance()
 	})
 	report("dashboard's data", 5, func() {
-		together(func() { get("/api/status") }, func() { get("/api/indexers") }, func() { get("/api/timeline") })
+		together(func() { get("/api/status?waiting=5") }, func() { get("/api/services") }, func() { get("/api/timeline") })
 	})
 	fmt.Printf("  %-24s %8.0f MB\n", "handler's peak memory", max(in.peakMegabytes(), timer.peakMegabytes()))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // The journal is a ring of rows, one for each recent commit, with a copy of the
-// state's rows that it wrote. Catching up from it reads 128 rows at most, where
+// state's rows that it wrote. Catching up reads only the commits missed, where
 // a filter on Revision makes Azure scan, and count, every indexer's row.
 const (
 	journalPrefix = "commit|"
@@ -28,6 +28,10 @@ type entry struct {
 		Key  string          `json:"key"`
 		Data json.RawMessage `json:"data"`
 	} `json:"rows"`
+}
+
+func journalKey(revision int64) string {
+	return fmt.Sprintf("%s%03d", journalPrefix, revision%journalLength)
 }
 
 // journalRow is written by hand, since the rows' data is JSON already and their
@@ -49,7 +53,7 @@ func journalRow(id string, write Write) Row {
 		data = fmt.Appendf(data, `{"key":"%s","data":%s}`, row.Key, row.Data)
 	}
 	revision := write.Guard.Revision
-	return Row{Key: fmt.Sprintf("%s%03d", journalPrefix, revision%journalLength), Format: Format, Revision: revision, Data: append(data, "]}"...)}
+	return Row{Key: journalKey(revision), Format: Format, Revision: revision, Data: append(data, "]}"...)}
 }
 
 // changes is what the commits after one revision, up to another, wrote.
@@ -65,6 +69,9 @@ func (l *Ledger) readJournal(ctx context.Context, after, upTo int64) (changes, e
 		return changes{}, nil
 	}
 	query := under(journalPrefix)
+	if first, last := journalKey(after+1), journalKey(upTo); first <= last {
+		query = Query{From: first, Below: successor(last)}
+	}
 	query.AfterRevision = after
 	commits, err := l.store.Scan(ctx, l.statePartition(), query)
 	if err != nil {

@@ -117,6 +117,15 @@ func TestCatchingUpReadsOnlyWhatChanged(t *testing.T) {
 
 	store.scanned = 0
 	ok(t, reader.CatchUp(t.Context()))
+	equal(t, 1, store.scanned)
+	equal(t, summary(t, writer), summary(t, reader))
+
+	// These pass the end of the ring.
+	for i := range 100 {
+		ok(t, writer.Update(t.Context(), func(tx *ledger.Tx) { ask(tx, fmt.Sprint("tenant-", i)) }))
+	}
+	store.scanned = 0
+	ok(t, reader.CatchUp(t.Context()))
 	equal(t, 128, store.scanned)
 	equal(t, summary(t, writer), summary(t, reader))
 
