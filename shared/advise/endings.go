@@ -64,15 +64,12 @@ func (s *service) quotaDays() quotaDays {
 }
 
 func (days quotaDays) endingOf(execution search.Execution) ending {
-	length, d := execution.End.Sub(execution.Start), days[dayOf(execution.End)]
-	switch {
+	switch d := days[dayOf(execution.End)]; {
 	case execution.Result == search.Success:
 		return succeeded
-	case execution.Result != search.TransientFailure:
-		return failed
-	case search.EarliestCut <= length && length <= search.LatestCut:
+	case execution.ReachedCap():
 		return capped
-	case d.spent && execution.End.After(d.lastSuccess):
+	case execution.Result == search.TransientFailure && d.spent && execution.End.After(d.lastSuccess):
 		return starved
 	default:
 		return failed

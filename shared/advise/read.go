@@ -42,9 +42,10 @@ type Scope struct {
 }
 
 const (
-	callsAtOnce = 16
+	// callsAtOnce is enough for 500 calls a second from 50 ms away.
+	callsAtOnce = 32
 	// giveUpAfter failures in a row, the fault is the service's and not an object's.
-	giveUpAfter = 2 * callsAtOnce
+	giveUpAfter = 32
 )
 
 // ErrUnreadable means that not even the indexers could be listed.

@@ -48,10 +48,7 @@ func cappedRuns(s *service) Finding {
 // startsOver reports whether the last run, which was capped, got no further than the one before.
 func startsOver(runs []run) bool {
 	last := runs[len(runs)-1]
-	if last.FinalState != "" && last.FinalState == last.InitialState {
-		return true
-	}
-	return len(runs) > 1 && runs[len(runs)-2].ending == capped && runs[len(runs)-2].InitialState == last.InitialState
+	return last.StoodStill() || len(runs) > 1 && runs[len(runs)-2].ending == capped && runs[len(runs)-2].InitialState == last.InitialState
 }
 
 // An indexer keeps failing if it has failed this often in a row, or in half of

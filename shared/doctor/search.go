@@ -20,7 +20,7 @@ const (
 	probeIndexer = "indexpacer-doctor-probe"
 
 	signInFix = `On your own machine, run "az login". In Azure, check that the app has its managed identity.`
-	roleFix   = `Give this identity Search Service Contributor on the service, as a deployment does for the app unless searchRole=custom. A new role can take ten minutes or more to apply.`
+	roleFix   = `Give this identity Search Service Contributor on the service; for the app, deploy again with searchRole=contributor. A new role can take ten minutes or more to apply.`
 )
 
 func checkSearch(ctx context.Context, service config.Search, credentials config.Credentials) []Finding {
