@@ -15,6 +15,14 @@ import (
 	"github.com/indexpacer/indexpacer/shared/config"
 )
 
+// TestMain lets the test binary be the program too, for tests that need a process.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") || os.Getenv("COMP_LINE") != "" {
+		os.Exit(runProcess(noSignIn))
+	}
+	os.Exit(m.Run())
+}
+
 // noSignIn keeps a test that names a real host by mistake from reaching it.
 func noSignIn(config.Identity) (azcore.TokenCredential, error) {
 	return nil, errors.New("tests sign in nowhere")
