@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"strconv"
 
 	"github.com/indexpacer/indexpacer/shared/advise"
 	"github.com/indexpacer/indexpacer/shared/config"
@@ -81,12 +81,23 @@ func (c *adviseCommand) service(con *console) (service config.Search, source str
 	if err != nil {
 		return service, "", usageError{fmt.Errorf("--search-endpoint: %w", err)}
 	}
-	// One that the settings have as well comes with its own key.
-	name, _, _ := strings.Cut(endpoint.Hostname(), ".")
-	if service, err = config.LoadSearch(con.getenv, name); err != nil || service.Endpoint != endpoint.String() {
-		service, err = config.LoadSearch(config.Getenv([]string{
-			endpointVariable + "=" + endpoint.String(), "SEARCH_API_KEY=" + con.getenv("SEARCH_API_KEY"), "SEARCH_API_VERSION=" + con.getenv("SEARCH_API_VERSION"),
-		}), "")
-	}
+	suffix := settingsSuffix(con, endpoint.String())
+	service, err = config.LoadSearch(config.Getenv([]string{
+		endpointVariable + "=" + endpoint.String(),
+		"SEARCH_API_KEY=" + con.getenv("SEARCH_API_KEY"+suffix),
+		"SEARCH_API_VERSION=" + con.getenv("SEARCH_API_VERSION"+suffix),
+	}), "")
 	return service, "--search-endpoint", err
+}
+
+// settingsSuffix is "_2" for the endpoint in SEARCH_ENDPOINT_2, which has a key of its own.
+func settingsSuffix(con *console, endpoint string) string {
+	const mostServices = 100
+	for number := 2; number <= mostServices; number++ {
+		suffix := "_" + strconv.Itoa(number)
+		if set, err := safeurl.Parse(con.getenv(endpointVariable + suffix)); err == nil && set.String() == endpoint {
+			return suffix
+		}
+	}
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/shared/advise"
@@ -38,7 +39,19 @@ func TestAdviseSaysWhatIsWrong(t *testing.T) {
 	app, sh := apptest.Start(t, "a"), newShell(t)
 	sh.run(exitUsage, "advise").remarks("--search-endpoint or SEARCH_ENDPOINT")
 	sh.run(exitUsage, "advise", "--json", "--markdown")
+	sh.run(exitUsage, "advise", "--search-endpoint", "ftp://x").remarks("--search-endpoint:")
 	sh.run(exitFailure, "advise", "--url", app.URL, "--service", "other").remarks(`"other" is not configured`)
 	app.Search.Throttle(100, 403)
 	sh.run(exitFailure, "advise", "--url", app.URL).remarks("502", "list the indexers", "403")
+}
+
+func TestAdviseReadsTheEndpointThatTheFlagNames(t *testing.T) {
+	first := httptest.NewServer(standin.New(standin.Config{APIKey: "first"}, time.Now).Handler())
+	defer first.Close()
+	second := httptest.NewServer(standin.New(standin.Config{APIKey: "second"}, time.Now).Handler())
+	defer second.Close()
+	sh := newShell(t, "SEARCH_ENDPOINT="+first.URL, "SEARCH_API_KEY=first", "SEARCH_ENDPOINT_2="+second.URL, "SEARCH_API_KEY_2=second", "INDEXPACER_SERVICE=other")
+	for _, endpoint := range []string{first.URL, second.URL} {
+		sh.run(0, "advise", "--search-endpoint", endpoint).remarks(endpoint)
+	}
 }

@@ -14,6 +14,7 @@ import (
 )
 
 // Each script has the shell run indexpacer with the line so far in COMP_LINE.
+// The libraries that do this for kong leave PowerShell out.
 var completionScripts = map[string]string{
 	"bash": `complete -o default -C indexpacer indexpacer`,
 	"zsh": `(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
@@ -24,10 +25,16 @@ complete -o default -C indexpacer indexpacer`,
     indexpacer
 end
 complete -c indexpacer -a '(__indexpacer_complete)'`,
+	"powershell": `Register-ArgumentCompleter -Native -CommandName indexpacer, indexpacer.exe -ScriptBlock {
+    param($word, $command, $cursor)
+    $length = $cursor - $command.Extent.StartOffset
+    $env:COMP_LINE = $command.Extent.Text.PadRight($length).Substring(0, $length)
+    try { indexpacer } finally { Remove-Item Env:COMP_LINE }
+}`,
 }
 
 type completionCommand struct {
-	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+	Shell string `arg:"" enum:"bash,zsh,fish,powershell" help:"bash, zsh, fish or powershell."`
 }
 
 func (*completionCommand) Help() string {
@@ -35,7 +42,8 @@ func (*completionCommand) Help() string {
 
   eval "$(indexpacer completion bash)"
   eval "$(indexpacer completion zsh)"
-  indexpacer completion fish | source`
+  indexpacer completion fish | source
+  indexpacer completion powershell | Out-String | Invoke-Expression`
 }
 
 func (c *completionCommand) Run(con *console) error {
@@ -53,11 +61,27 @@ func completeLine(ctx context.Context, con *console, root *kong.Node, line strin
 	if len(before) == 0 {
 		return
 	}
-	for _, choice := range choicesAfter(root, before[1:], word, func() []string { return indexersOnRecord(ctx, con) }) {
+	indexers := func() []string {
+		return indexersOnRecord(ctx, con, targetFlags{URL: typedValue(before, "--url"), Service: typedValue(before, "--service")})
+	}
+	for _, choice := range choicesAfter(root, before[1:], word, indexers) {
 		if choice != "" && strings.HasPrefix(choice, word) {
 			fmt.Fprintln(con.stdout, choice)
 		}
 	}
+}
+
+// typedValue is what a flag has been given on the line so far.
+func typedValue(typed []string, flag string) string {
+	for i, word := range typed {
+		if value, joined := strings.CutPrefix(word, flag+"="); joined {
+			return value
+		}
+		if word == flag && i+1 < len(typed) {
+			return typed[i+1]
+		}
+	}
+	return ""
 }
 
 // choicesAfter lists what may follow the words typed so far.
@@ -91,10 +115,10 @@ func choicesAfter(command *kong.Node, typed []string, word string, indexers func
 }
 
 // indexersOnRecord gives up soon and in silence, since a person is typing.
-func indexersOnRecord(ctx context.Context, con *console) (names []string) {
+func indexersOnRecord(ctx context.Context, con *console, flags targetFlags) (names []string) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	found, err := targetFlags{}.find(con)
+	found, err := flags.find(con)
 	if err != nil {
 		return nil
 	}

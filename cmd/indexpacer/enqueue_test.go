@@ -65,11 +65,12 @@ func TestEnqueueSendsToTheQueue(t *testing.T) {
 	const queue = "changes"
 	app, connection := apptest.Start(t, "a", "b", "c"), brokertest.ConnectionString(t, queue)
 	sh := newShell(t, "ServiceBus="+connection, "INDEXPACER_QUEUE="+queue, "INDEXPACER_URL="+app.URL)
-	named := sh.run(0, "enqueue", "A", "--id", "up/7 é", "--documents", "12", "--priority", "High").
+	named := sh.run(0, "enqueue", "A", "--id", "up/7 é", "--documents", "012", "--priority", "High").
 		remarks("Target: queue changes at 127.0.0.1:", "(ServiceBus)", "Sent 1 request.")
 
 	sh.env = nil
 	publishLocal(t, beacon.Info{URL: app.URL, ServiceBus: connection, Queue: queue})
+	sh.run(exitFailure, "enqueue", "a", "--service", "typo").remarks(`"typo" is not configured, so nothing was sent`)
 	piped := sh.piping("\ufeffIndexer;Documents\r\nB;5\r\nc;\r\n").run(0, "enqueue", "--documents", "9").remarks("(indexpacer local)")
 
 	want := []string{
@@ -118,6 +119,7 @@ func TestEnqueueSendsNothingIfAnythingIsWrong(t *testing.T) {
 	sh.run(exitUsage, "enqueue", "a", "b c").remarks(`indexer name "b c"`)
 	sh.run(exitUsage, "enqueue", "a", "--priority", "urgent").remarks("not high, normal or low")
 	sh.run(exitUsage, "enqueue", "a", "--documents=-1").remarks("--documents")
+	sh.run(exitUsage, "enqueue", fileWith(t, "list.csv", "a")).remarks("put --file before it")
 	sh.run(exitFailure, "enqueue").remarks("stdin: the list names no indexer")
 	sh.piping("a\n?\n").run(exitFailure, "enqueue", "a", "-").remarks("stdin: line 2:")
 	sh.run(exitFailure, "enqueue", "a", "-f", "missing.txt").remarks("missing.txt")

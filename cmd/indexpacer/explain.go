@@ -69,7 +69,7 @@ func (c *explainCommand) Run(ctx context.Context, con *console) error {
 	return show(ctx, con, c.JSON, app.Explain(c.Indexer), func(e report.Explanation) string {
 		story := c.screen().Explanation(e)
 		switch {
-		case e.State == report.Idle && e.LastRun == nil:
+		case e.Unknown:
 			return cmp.Or(unknownName(ctx, app, c.Indexer), story)
 		case e.Reason == plan.UnknownIndexer:
 			return unknownName(ctx, app, c.Indexer) + story

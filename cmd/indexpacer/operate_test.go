@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os/user"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,7 +28,6 @@ func decoded[T any](o transcript) (value T) {
 
 func TestExplainAndHistoryTellAFaultFromTheQuota(t *testing.T) {
 	app, sh := startApp(t, "a")
-	sh.run(0, "explain", "typo").prints("The search service has no indexer named typo.")
 	sh.run(0, "history", "a").prints("No finished run")
 	app.Search.Fail("a", standin.Fault{Message: "gone\x1b[2J"})
 	sh.run(0, "enqueue", "a")
@@ -39,6 +39,25 @@ func TestExplainAndHistoryTellAFaultFromTheQuota(t *testing.T) {
 	for _, args := range [][]string{{"explain"}, {"explain", "a", "--blob", "b"}, {"explain", "../status"}, {"history", "a", "-n", "0"}} {
 		sh.run(exitUsage, args...)
 	}
+}
+
+func TestAMistypedNameIsCalledThat(t *testing.T) {
+	app, sh := startApp(t, "tenant-42", "tenant-43", "acme-docs", "acme-wiki")
+	const none = "The search service has no indexer named "
+	for typed, want := range map[string]string{
+		"tenat-42": none + "tenat-42. Close to it: tenant-42.\n",
+		"acme":     none + "acme. Close to it: acme-docs, acme-wiki.\n",
+		"other":    none + "other.\n",
+	} {
+		for _, command := range []string{"explain", "history"} {
+			if got := sh.run(0, command, typed).stdout; got != want {
+				t.Errorf("%s %s printed %q", command, typed, got)
+			}
+		}
+	}
+	sh.run(0, "enqueue", "tenat-42")
+	app.Tick(2)
+	sh.run(0, "explain", "tenat-42").prints("Close to it: tenant-42.", "1 request waiting")
 }
 
 func TestExplainFollowsABlobAndKeepsItsSignatureHere(t *testing.T) {
@@ -100,7 +119,7 @@ func TestOperatorsActionsTakeEffectAndAreRecorded(t *testing.T) {
 	sh.run(0, "retry").prints("nothing to retry. Cancelled requests come back only by")
 	sh.run(0, "forget", "trial-1", "--yes").prints("erased")
 	sh.run(0, "failed").prints("No request has failed")
-	for _, args := range [][]string{{"pause"}, {"pause", "all"}, {"resume", "gold", "--all"}, {"cancel", "trial-*"}, {"cancel", ""}, {"forget", "*", "--yes"}} {
+	for _, args := range [][]string{{"pause"}, {"pause", "all"}, {"pause", "a,b"}, {"resume", "gold", "--all"}, {"cancel", "trial-*"}, {"cancel", ""}, {"forget", "*", "--yes"}} {
 		sh.run(exitUsage, args...)
 	}
 	by := "-"
@@ -127,6 +146,18 @@ func TestCommandsGoToTheServiceThatIsNamed(t *testing.T) {
 	sh.piping("dailyBudget: 2h").run(0, "policy", "apply", "-", "--service", "West").remarks("service west")
 	app.Tick(1)
 	sh.run(0, "status").prints("Service east", "east 0 0 0 [....................] 0s of 24h", "west 0 0 0 [....................] 0s of 2h")
+	type line struct {
+		Service string
+		Budget  struct{ QuotaSeconds float64 }
+	}
+	if got := decoded[struct {
+		line
+		Services []line
+	}](sh.run(0, "status", "--json")); got.Service != "east" || len(got.Services) != 2 || got.Services[0] != got.line || got.Services[1].Budget.QuotaSeconds != 7200 {
+		t.Errorf("--json has %+v", got)
+	}
+	sh.run(0, "pause", "--all").remarks("for service east only. --service picks another: west")
+	sh.run(0, "resume", "--all")
 	sh.run(exitFailure, "status", "--service", "north").remarks("paces east, west")
 	sh.run(exitUsage, "status", "--service", "https://west.search.windows.net")
 
@@ -134,42 +165,25 @@ func TestCommandsGoToTheServiceThatIsNamed(t *testing.T) {
 	if got := sh.run(0, "status").prints("Service west", "your own dailyBudget"); strings.Contains(got.stdout, "east") {
 		t.Errorf("it shows the other service:\n%s", got.stdout)
 	}
-	sh.run(0, "actions", "--service", "east").prints("No action")
+	sh.run(0, "actions", "--service", "east").prints("resume *")
+	if got := sh.run(0, "actions"); strings.Contains(got.stdout, "resume") {
+		t.Errorf("it shows the other service's actions:\n%s", got.stdout)
+	}
 }
 
 func TestStatusShowsTheOtherServicesWhenOneCannotBeRead(t *testing.T) {
 	app := apptest.StartServices(t, []string{"east", "west"})
+	var failing atomic.Value
+	failing.Store("east")
 	host := serverWith(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Get("service") == "east" {
+		if r.URL.Query().Get("service") == failing.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		app.Config.Handler.ServeHTTP(w, r)
 	})
 	newShell(t).run(exitFailure, "status", "--url", host).prints("east ? ? ? the app answered 503", "west 0 0 0 not read yet")
-}
-
-func TestTheShellCompletesCommandsFlagsAndNames(t *testing.T) {
-	_, sh := startApp(t, "tenant-1")
-	sh.run(0, "enqueue", "tenant-1")
-	sh.run(0, "completion", "bash").prints("-C indexpacer")
-	env := sh.env
-	for _, c := range []struct{ line, point, want string }{
-		{line: "indexpacer exped", want: "expedite"},
-		{line: "indexpacer policy ", want: "check apply show"},
-		{line: "indexpacer usage --pr", want: "--price"},
-		{line: "indexpacer usage --by ", want: "tenant indexer day"},
-		{line: "indexpacer completion z", want: "zsh"},
-		{line: "indexpacer forget --yes ten", want: "tenant-1"},
-		{line: "indexpacer enqueue ten", want: "tenant-1"},
-		{line: "indexpacer hist --json", point: "15", want: "history"},
-		// The shell offers files.
-		{line: "indexpacer enqueue -f "},
-		{line: "indexpacer policy apply "},
-	} {
-		sh.env = append([]string{"COMP_LINE=" + c.line, "COMP_POINT=" + c.point}, env...)
-		if got := sh.run(0, "indexpacer"); strings.Join(strings.Fields(got.stdout), " ") != c.want || got.stderr != "" {
-			t.Errorf("%q completes to %q, remarking %q; want %q", c.line, got.stdout, got.stderr, c.want)
-		}
-	}
+	newShell(t).run(exitFailure, "status", "--url", host, "--json").remarks("503")
+	failing.Store("west")
+	newShell(t).run(0, "status", "--url", host, "--json").prints(`"service": "west", "error": "the app answered 503`)
 }

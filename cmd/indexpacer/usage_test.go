@@ -25,7 +25,7 @@ func TestUsageAddsUpHoweverItIsGrouped(t *testing.T) {
 		}})
 	}))
 	sh.run(0, "usage", "--price", "2").prints("2027-03-01 to 2027-03-02", "a 3 2h 66.7% 4.0000", "(unattributed) 0 15m 8.3% 0.5000", "Total 4 3h 100.0% 6.0000", "billed apart")
-	sh.run(0, "usage", "--by", "indexer").prints("TENANT INDEXER", "a a-1 2 1h30m")
+	sh.run(0, "usage", "--by", "Indexer").prints("TENANT INDEXER", "a a-1 2 1h30m")
 	sh.run(0, "usage", "--by", "day").prints("2027-03-01 3 2h30m", "2027-03-02 1 30m", "15m is unattributed")
 
 	const want = `day,tenant,runs,seconds,cost
@@ -40,7 +40,7 @@ func TestUsageAddsUpHoweverItIsGrouped(t *testing.T) {
 	if got := decoded[usage.Report](sh.run(0, "usage", "--json")); len(got.Rows) != 3 || got.Total.Seconds != 10800 || got.UnattributedSeconds != 900 || got.Total.Cost != nil {
 		t.Errorf("JSON: %+v", got)
 	}
-	for _, flag := range []string{"--days=0", "--days=37", "--price=-1", "--price=NaN", "--price=0,50", "--by=week"} {
+	for _, flag := range []string{"--days=0", "--days=37", "--price=-1", "--price=NaN", "--price=1e308", "--price=0,50", "--by=week"} {
 		sh.run(exitUsage, "usage", flag)
 	}
 }
@@ -56,6 +56,8 @@ func TestUsageComesFromRealRunsOverTheReset(t *testing.T) {
 	}
 	sh.run(0, "usage").prints("a 2 3m 100.0%")
 	sh.run(0, "usage", "--days", "1").prints("a 1 1m 100.0%")
+	// As $(date +%d) gives it.
+	sh.run(0, "usage", "--days", "09").prints("a 2 3m 100.0%")
 }
 
 func TestALongUsageTableSumsWhatItLeavesOut(t *testing.T) {

@@ -66,7 +66,7 @@ func (r Simulation) summarize(text *strings.Builder) {
 		}
 		cases = append(cases, []string{
 			c.Name, c.Case.Setup.Overhead.String(), p.Mean.String(), best.Label(), best.Mean.String(), times(c.ToBest), times(c.ToStagger),
-			p.P95.String(), p.Worst.String(), strconv.Itoa(p.Cut), fmt.Sprintf("%.1f%%", 100*p.WorkDone), fmt.Sprintf("$%.2f", p.Bill.Dollars), rules,
+			p.P95.String(), p.Worst.String(), strconv.Itoa(p.Cut), fmt.Sprintf("%.1f%%", 100*p.WorkDone), fmt.Sprintf("$%.2f", p.Bill.TotalDollars), rules,
 		})
 	}
 	scores := [][]string{{"geometric mean", "to the best alternative", "to stagger"}}
