@@ -1,4 +1,5 @@
-// Package docs_test runs the examples of senders.md.
+// Package docs_test checks the programs in senders.md. The tests of cmd/indexpacer
+// run the shell commands of every page.
 package docs_test
 
 import (
@@ -9,7 +10,6 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/indexpacer/indexpacer/functions/apptest"
 	"github.com/indexpacer/indexpacer/infra/local/broker/brokertest"
 	"github.com/indexpacer/indexpacer/shared/bus"
 	"github.com/indexpacer/indexpacer/shared/config"
@@ -36,21 +36,16 @@ func examples(t *testing.T, language string) (blocks []string) {
 	return blocks
 }
 
-func run(t *testing.T, setting, program string, args ...string) {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Env = append(os.Environ(), setting, "INDEXPACER_KEY=any", "no_proxy=127.0.0.1")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-}
-
 func TestTheGoSender(t *testing.T) {
 	t.Parallel()
 	source := filepath.Join(t.TempDir(), "main.go")
 	must(t, os.WriteFile(source, []byte(examples(t, "go")[0]), 0o600))
 	connection := brokertest.ConnectionString(t, config.DefaultQueue)
-	run(t, "ServiceBus="+connection, "go", "run", source)
+	sender := exec.CommandContext(t.Context(), "go", "run", source)
+	sender.Env = append(os.Environ(), "ServiceBus="+connection)
+	if out, err := sender.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
 
 	client, err := bus.Connection{ConnectionString: connection}.Client()
 	must(t, err)
@@ -65,19 +60,6 @@ func TestTheGoSender(t *testing.T) {
 	if err != nil || len(got) != 1 || got[0] != (request.Request{Indexer: "tenant-42", ID: "upload-7", Documents: 120}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-}
-
-func TestTheCurlSender(t *testing.T) {
-	t.Parallel()
-	for _, program := range []string{"sh", "curl"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skip(err)
-		}
-	}
-	app := apptest.Start(t, "tenant-42")
-	run(t, "INDEXPACER_URL="+app.URL, "sh", "-ec", examples(t, "sh")[0])
-	_, err := app.Engine[0].Receipt(t.Context(), "tenant-42", "upload-7")
-	must(t, err)
 }
 
 func TestTheWorkflowStepsAreJSON(t *testing.T) {

@@ -103,7 +103,7 @@ func (a adoptingApp) Status(ctx context.Context) (report.Status, error) {
 	if a.unfound != nil {
 		return report.Status{}, a.unfound
 	}
-	return a.app.Status().Do(ctx)
+	return a.app.Summary(1).Do(ctx)
 }
 
 func (a adoptingApp) Policy(ctx context.Context) (plan.Policy, error) { return a.app.WholePolicy(ctx) }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/shared/capacity"
 	"github.com/indexpacer/indexpacer/shared/plan"
@@ -54,7 +55,7 @@ func (c *capacityCommand) Validate() error {
 		{c.Indexers != nil && (*c.Indexers < 1 || *c.Indexers > mostIndexers), "--indexers must be from 1 to 100000"},
 		{outside(c.Documents) || outside(c.Requests), "--documents and --requests must be above 0 and at most 1e9"},
 		{c.DocumentCost != nil && !c.DocumentCost.within(time.Microsecond, time.Hour), "--document-cost must be from 1us to 1h"},
-		{c.Backfill < 0 || c.Backfill > mostDocuments, "--backfill must be from 0 to 1000000000"},
+		{c.Backfill > mostDocuments, "--backfill must be from 0 to 1000000000"},
 		{!c.Wait.within(time.Second, 72*time.Hour), "--wait must be from 1s to 72h"},
 		{c.Quota != nil && !c.Quota.within(time.Minute, 2400*time.Hour), "--quota must be from 1m to 2400h"},
 		{c.Overhead != nil && !c.Overhead.within(0, time.Hour), "--overhead must be from 0s to 1h"},
@@ -82,14 +83,9 @@ func (c *capacityCommand) Run(ctx context.Context, con *console) error {
 	q.Setup.Quota, q.Setup.Overhead = c.Quota.or(q.Setup.Quota), c.Overhead.or(q.Setup.Overhead)
 	q = q.Budgeted()
 
-	report := view.Capacity{Basis: basis, Illustration: c.DocumentCost == nil && (basis == "" || c.stated())}
+	report := view.Capacity{Basis: cmp.Or(basis, "the quota alone"), Illustration: c.DocumentCost == nil && (basis == "" || c.stated())}
 	if basis == "" {
-		among := []int{100, 500, 1000}
-		if c.Indexers != nil {
-			among = []int{*c.Indexers}
-		}
-		report.Basis = "the quota alone"
-		report.Shares = new(capacity.EvenShares(q.Setup.Quota, c.DocumentCost.or(capacity.MicrosoftCost), c.Backfill, among...))
+		report.Shares = new(c.evenShares(q))
 	} else {
 		progress, erase := con.progress("Simulating")
 		answer, err := q.Answer(ctx, progress)
@@ -99,6 +95,15 @@ func (c *capacityCommand) Run(ctx context.Context, con *console) error {
 		report.Answer = &answer
 	}
 	return con.printEither(c.JSON, report, func() string { return report.Text(q) })
+}
+
+// evenShares is all that can be said with no workload.
+func (c *capacityCommand) evenShares(q capacity.Question) capacity.Shares {
+	among := []int{100, 500, 1000}
+	if c.Indexers != nil {
+		among = []int{*c.Indexers}
+	}
+	return capacity.EvenShares(q.Setup.Quota, c.DocumentCost.or(capacity.MicrosoftCost), c.Backfill, among...)
 }
 
 // load puts the workload in the question, and says what it is. It says nothing
@@ -132,18 +137,9 @@ func (c *capacityCommand) loadApp(ctx context.Context, con *console, q *capacity
 		return "", err
 	}
 	if q.Setup.Policy == nil {
-		stored, err := app.Policy().Do(ctx)
-		if err != nil {
+		if q.Setup.Policy, err = c.storedPolicy(ctx, app); err != nil {
 			return "", err
 		}
-		// The history holds the refreshes' runs already.
-		for i := range stored.Rules {
-			stored.Rules[i].Refresh = 0
-		}
-		if c.Quota != nil {
-			stored.DailyBudget = 0
-		}
-		q.Setup.Policy = &stored
 	}
 	history, budget, err := app.MeasuredWeek(ctx)
 	if budget.Limited {
@@ -165,4 +161,16 @@ func (c *capacityCommand) loadApp(ctx context.Context, con *console, q *capacity
 		return "the app's measured history and policy", nil
 	}
 	return "the app's measured history", nil
+}
+
+// storedPolicy leaves out the refreshes, whose runs the history holds already.
+func (c *capacityCommand) storedPolicy(ctx context.Context, app client.App) (*plan.Policy, error) {
+	stored, err := app.Policy().Do(ctx)
+	for i := range stored.Rules {
+		stored.Rules[i].Refresh = 0
+	}
+	if c.Quota != nil {
+		stored.DailyBudget = 0
+	}
+	return &stored, err
 }

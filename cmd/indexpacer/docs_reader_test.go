@@ -88,7 +88,7 @@ func (r *reader) writeFiles() (folder string) {
 		"tenants.csv": "indexer,documents\ntenant-7,3\n", "tenants.txt": "gold-1\ntrial-1\n",
 		"adopted-local.json": fmt.Sprintf(`{"endpoint": %q}`, r.service),
 	}
-	for _, name := range strings.Fields("a b c d chatty mixed onboarding tldr bitnami") {
+	for name := range strings.FieldsSeq("a b c d chatty mixed onboarding tldr bitnami") {
 		files["traces/"+name+".csv"] = smallTrace
 	}
 	folder = r.t.TempDir()

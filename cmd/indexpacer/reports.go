@@ -20,7 +20,11 @@ func (c *statusCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
-	all, err := app.Statuses(ctx)
+	waiting := view.Screenful
+	if c.All || c.JSON {
+		waiting = 0
+	}
+	all, err := app.Statuses(ctx, waiting)
 	switch {
 	case err != nil:
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/usage"
+	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/view"
 	"github.com/indexpacer/indexpacer/functions/api"
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/report"
@@ -61,7 +62,7 @@ func TestUsageComesFromRealRunsOverTheReset(t *testing.T) {
 }
 
 func TestALongUsageTableSumsWhatItLeavesOut(t *testing.T) {
-	names := make([]string, 18)
+	names := make([]string, view.Screenful+3)
 	for i := range names {
 		names[i] = fmt.Sprint("tenant-", i)
 	}

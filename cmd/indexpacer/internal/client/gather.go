@@ -34,8 +34,9 @@ type ServiceStatus struct {
 }
 
 // Statuses reads the service that is named or, with none, all of them at once.
-// It gives at least one.
-func (a App) Statuses(ctx context.Context) ([]ServiceStatus, error) {
+// It gives at least one. The first lists that many of those that wait, or with
+// 0 all, and of the others only the totals are whole.
+func (a App) Statuses(ctx context.Context, waiting int) ([]ServiceStatus, error) {
 	names := []string{a.Service}
 	if a.Service == "" {
 		list, err := a.Services().Do(ctx)
@@ -51,7 +52,11 @@ func (a App) Statuses(ctx context.Context) ([]ServiceStatus, error) {
 	for i, name := range names {
 		one, s := a, &all[i]
 		one.Service, s.Name = name, name
-		reading.Go(func() { s.Status, s.Raw, s.Err = one.Status().DoRaw(ctx) })
+		call := one.Summary(max(waiting, 1))
+		if i == 0 && waiting == 0 {
+			call = one.Status()
+		}
+		reading.Go(func() { s.Status, s.Raw, s.Err = call.DoRaw(ctx) })
 	}
 	reading.Wait()
 	return all, nil
@@ -75,7 +80,7 @@ func (a App) WholePolicy(ctx context.Context) (plan.Policy, error) {
 // MeasuredWeek is the app's last week as a trace. The budget comes also with
 // [simulate.ErrNothingMeasured].
 func (a App) MeasuredWeek(ctx context.Context) (history simulate.Measured, budget report.BudgetStatus, err error) {
-	status, err := a.Status().Do(ctx)
+	status, err := a.Summary(1).Do(ctx)
 	if err != nil {
 		return history, budget, err
 	}

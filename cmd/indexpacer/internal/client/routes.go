@@ -42,6 +42,11 @@ func (a App) Services() Call[api.ServiceList] { return get[api.ServiceList](a, "
 // Status reads the budget, and all that runs or waits.
 func (a App) Status() Call[report.Status] { return get[report.Status](a, "/api/status") }
 
+// Summary is Status with only the first few of those that wait.
+func (a App) Summary(waiting int) Call[report.Status] {
+	return get[report.Status](a, fmt.Sprintf("/api/status?waiting=%d", waiting))
+}
+
 // Indexers lists those on record.
 func (a App) Indexers() Call[api.IndexerList] { return get[api.IndexerList](a, "/api/indexers") }
 

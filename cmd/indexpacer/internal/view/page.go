@@ -16,8 +16,8 @@ import (
 	"github.com/indexpacer/indexpacer/shared/words"
 )
 
-// screenful is how many rows of a list are shown by default.
-const screenful = 15
+// Screenful is how many rows of a list are shown by default.
+const Screenful = 15
 
 // Screen lays out the results whose lists can be long.
 type Screen struct {
@@ -29,7 +29,7 @@ func (s Screen) fitting(rows int) int {
 	if s.All {
 		return rows
 	}
-	return min(rows, screenful)
+	return min(rows, Screenful)
 }
 
 // firstRows lays out as many rows as fit, and counts the rest.
@@ -38,8 +38,12 @@ func firstRows[T any](s Screen, p *page, rows []T, layOut func(T)) {
 	for _, row := range rows[:shown] {
 		layOut(row)
 	}
-	if shown < len(rows) {
-		p.row(fmt.Sprintf("  and %d more, which --all shows", len(rows)-shown))
+	p.leftOut(len(rows) - shown)
+}
+
+func (p *page) leftOut(rows int) {
+	if rows > 0 {
+		p.row(fmt.Sprintf("  and %d more, which --all shows", rows))
 	}
 }
 

@@ -15,7 +15,7 @@ func listServices(p *page, all []client.ServiceStatus) {
 			p.row("", s.Name, "?", "?", "?", s.Err)
 			continue
 		}
-		p.row("", s.Name, len(s.Running), len(s.Waiting), s.FailedRequests, budgetLine(s.Status))
+		p.row("", s.Name, len(s.Running), s.Backlog.Indexers, s.FailedRequests, budgetLine(s.Status))
 	}
 }
 
@@ -38,7 +38,7 @@ func StatusJSON(all []client.ServiceStatus) map[string]any {
 			lines[i] = serviceLine{Service: s.Name, Error: s.Err.Error()}
 			continue
 		}
-		lines[i] = serviceLine{s.Name, new(len(s.Running)), new(len(s.Waiting)), &s.FailedRequests, &s.Budget, ""}
+		lines[i] = serviceLine{s.Name, new(len(s.Running)), new(s.Backlog.Indexers), &s.FailedRequests, &s.Budget, ""}
 	}
 	var fields map[string]json.RawMessage
 	_ = json.Unmarshal(all[0].Raw, &fields) // it has been decoded before

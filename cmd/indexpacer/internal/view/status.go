@@ -127,28 +127,23 @@ func (s Screen) waiting(p *page, status report.Status) {
 		p.section("Nothing is waiting.")
 		return
 	}
-	requests, byReason := 0, map[plan.Reason][]report.WaitStatus{}
-	for _, wait := range status.Waiting {
-		requests += wait.Requests
-		byReason[wait.Reason] = append(byReason[wait.Reason], wait)
-	}
-	p.section(fmt.Sprintf("Waiting: %s for %s", words.Plural(requests, "request"), words.Plural(len(status.Waiting), "indexer")))
+	backlog, shown := status.Backlog, status.Waiting[:s.fitting(len(status.Waiting))]
+	p.section(fmt.Sprintf("Waiting: %s for %s", words.Plural(backlog.Requests, "request"), words.Plural(backlog.Indexers, "indexer")))
 	p.row("", "INDEXER", "REQUESTS", "WAITED", "STARTS", "REASON")
-	firstRows(s, p, status.Waiting, func(wait report.WaitStatus) {
+	for _, wait := range shown {
 		why := string(wait.Reason)
 		// What is common to a reason is said once, below.
 		if wait.Detail != wait.Reason.Sentence() {
 			why += ": " + strings.TrimLeft(strings.TrimPrefix(wait.Detail, wait.Reason.Sentence()), ":; ")
 		}
 		p.row("", wait.Indexer, wait.Requests, words.Roughly(status.Now.Sub(wait.Since)), startsIn(status.Now, wait.StartEstimate), why)
-	})
+	}
+	p.leftOut(backlog.Indexers - len(shown))
 
 	p.section("Why:")
-	for _, reason := range slices.SortedFunc(maps.Keys(byReason), func(a, b plan.Reason) int {
-		return cmp.Or(len(byReason[b])-len(byReason[a]), cmp.Compare(a, b))
-	}) {
-		waits := byReason[reason]
-		p.row("", words.Plural(len(waits), "indexer"), reason, cmp.Or(reason.Sentence(), waits[0].Detail))
+	commonestFirst := func(a, b plan.Reason) int { return cmp.Or(backlog.Reasons[b]-backlog.Reasons[a], cmp.Compare(a, b)) }
+	for _, reason := range slices.SortedFunc(maps.Keys(backlog.Reasons), commonestFirst) {
+		p.row("", words.Plural(backlog.Reasons[reason], "indexer"), reason, reason.Sentence())
 	}
 }
 

@@ -3,6 +3,7 @@ package view
 import (
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,9 +21,8 @@ func (s Screen) Usage(r usage.Report) string {
 	p.row()
 	p.cells(usageHeader(r, strings.ToUpper, "runs", "runtime", "share"))
 	line := func(names []string, a usage.Amount) {
-		cells := make([]string, len(r.Columns))
-		copy(cells, names)
-		cells = append(cells, strconv.Itoa(a.Runs), words.RoughSeconds(a.Seconds), fmt.Sprintf("%.1f%%", 100*a.Seconds/max(r.Total.Seconds, 0.001)))
+		blanks := make([]string, len(r.Columns)-len(names))
+		cells := append(slices.Concat(names, blanks), strconv.Itoa(a.Runs), words.RoughSeconds(a.Seconds), fmt.Sprintf("%.1f%%", 100*a.Seconds/max(r.Total.Seconds, 0.001)))
 		if a.Cost != nil {
 			cells = append(cells, fmt.Sprintf("%.4f", *a.Cost))
 		}
