@@ -18,7 +18,7 @@ import (
 )
 
 type adoptCommand struct {
-	Globs    []string `arg:"" optional:"" name:"glob" help:"Indexers' names, in which * is any text and ? any character."`
+	Globs    []string `arg:"" optional:"" name:"indexer" help:"Names, or quoted patterns with * and ?."`
 	Apply    bool     `help:"Make the changes. Without it they are only shown." xor:"direction"`
 	UndoFile string   `help:"Where --apply saves the schedules. Default: adopted-SERVICE.json. An existing file is added to." placeholder:"FILE" xor:"file"`
 	Undo     string   `help:"Give the indexers in this file their schedules back: all, or those that match." placeholder:"FILE" xor:"direction,file"`

@@ -225,12 +225,14 @@ func TestOthersEditsAndLostRepliesAreSurvived(t *testing.T) {
 func TestWhatCannotMoveSafelyStays(t *testing.T) {
 	r := newRig(t, 0)
 	r.pauses = []ledger.Pause{{Match: "pause?", Paused: true}}
+	r.service.KnowledgeSources = `{"value": [{"name": "wiki", "azureBlobParameters": {"createdResources": {"indexer": "wiki-indexer"}}}]}`
 	for name, extra := range map[string]adopttest.Definition{
-		"disabled": {"disabled": true},
-		"null":     {"cache": map[string]any{"storageConnectionString": nil}},
-		"redacted": {"cache": map[string]any{"storageConnectionString": "<redacted>"}},
-		"paused":   {},
-		"monthly":  adopttest.Every("P1M"),
+		"disabled":     {"disabled": true},
+		"null":         {"cache": map[string]any{"storageConnectionString": nil}},
+		"redacted":     {"cache": map[string]any{"storageConnectionString": "<redacted>"}},
+		"paused":       {},
+		"wiki-indexer": {},
+		"monthly":      adopttest.Every("P1M"),
 	} {
 		if extra["schedule"] == nil {
 			extra["schedule"] = adopttest.Every("PT1H")["schedule"]
@@ -239,7 +241,7 @@ func TestWhatCannotMoveSafelyStays(t *testing.T) {
 	}
 	proposal, err := r.Propose(t.Context(), all)
 	r.must(err)
-	r.equal("moves and skips", []int{len(proposal.Moves), len(proposal.Skipped)}, []int{0, 5})
+	r.equal("moves and skips", []int{len(proposal.Moves), len(proposal.Skipped)}, []int{0, 6})
 }
 
 func TestNothingChangesWithoutTheUndoFileOrOverANewerPolicy(t *testing.T) {

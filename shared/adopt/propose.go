@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -46,15 +47,20 @@ func (a *Adopter) Propose(ctx context.Context, pick Picker) (Proposal, error) {
 	if proposal.status, proposal.before, err = a.readApp(ctx); err != nil {
 		return Proposal{}, err
 	}
+	madeBy, err := a.knowledgeSources(ctx)
+	if err != nil {
+		return Proposal{}, err
+	}
 	resolve, pauses := proposal.before.Resolver(plan.Defaults{}), ledger.Pauses{Entries: proposal.status.Pauses}
 	for i, ix := range all {
-		move, err := moveOf(ix.Name, definitions[i], proposal.before, resolve)
-		if err == nil && pauses.Covers(strings.ToLower(ix.Name)) {
-			err = errors.New("it is paused, so its refresh would not run: resume it first")
-		}
-		if err != nil {
+		switch move, err := moveOf(ix.Name, definitions[i], proposal.before, resolve); {
+		case madeBy[ix.Name] != "":
+			proposal.skip(ix.Name, fmt.Errorf("knowledge source %q made it, so change its schedule there", madeBy[ix.Name]))
+		case err != nil:
 			proposal.skip(ix.Name, err)
-		} else {
+		case pauses.Covers(strings.ToLower(ix.Name)):
+			proposal.skip(ix.Name, errors.New("it is paused, so its refresh would not run: resume it first"))
+		default:
 			proposal.Moves = append(proposal.Moves, move)
 		}
 	}
@@ -63,6 +69,20 @@ func (a *Adopter) Propose(ctx context.Context, pick Picker) (Proposal, error) {
 		return Proposal{}, fmt.Errorf("the policy would have %d rules, and takes %d: first give these indexers a refresh with one rule that matches them all", rules, plan.MaxRules)
 	}
 	return proposal, proposal.after.Check()
+}
+
+// knowledgeSources gives the owner of each indexer that has one.
+func (a *Adopter) knowledgeSources(ctx context.Context) (map[string]string, error) {
+	sources, err := a.search.Inspector().KnowledgeSources(ctx)
+	// Some tiers and API versions have none to list.
+	if status := search.StatusOf(err); status == http.StatusNotFound || status == http.StatusBadRequest {
+		err = nil
+	}
+	madeBy := map[string]string{}
+	for _, source := range sources {
+		madeBy[source.Indexer] = source.Name
+	}
+	return madeBy, err
 }
 
 func (a *Adopter) readAll(ctx context.Context, indexers []search.Indexer) ([]definition, error) {

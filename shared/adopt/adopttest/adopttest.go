@@ -5,6 +5,7 @@ package adopttest
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -24,6 +25,8 @@ type Service struct {
 	// BeforeUpdate may answer an update with a status in place of the service.
 	// AfterUpdate may lose the reply in the same way. Zero lets it pass.
 	BeforeUpdate, AfterUpdate func(name string) (status int)
+	// KnowledgeSources is the reply to a listing of them, if it is set.
+	KnowledgeSources string
 
 	model       *standin.Model
 	mu          sync.Mutex
@@ -81,6 +84,10 @@ func (s *Service) Get(name string) Definition {
 }
 
 func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/knowledgesources" && s.KnowledgeSources != "" {
+		_, _ = io.WriteString(w, s.KnowledgeSources)
+		return
+	}
 	match := definitionPath.FindStringSubmatch(r.URL.Path)
 	if match == nil {
 		s.model.Handler().ServeHTTP(w, r)
