@@ -120,6 +120,7 @@ func TestEnqueueSendsNothingIfAnythingIsWrong(t *testing.T) {
 	sh.run(exitUsage, "enqueue", "a", "--priority", "urgent").remarks("not high, normal or low")
 	sh.run(exitUsage, "enqueue", "a", "--documents=-1").remarks("--documents")
 	sh.run(exitUsage, "enqueue", fileWith(t, "list.csv", "a")).remarks("put --file before it")
+	sh.run(exitUsage, "enqueue", "a", "--documents").remarks("a number must follow")
 	sh.run(exitFailure, "enqueue").remarks("stdin: the list names no indexer")
 	sh.piping("a\n?\n").run(exitFailure, "enqueue", "a", "-").remarks("stdin: line 2:")
 	sh.run(exitFailure, "enqueue", "a", "-f", "missing.txt").remarks("missing.txt")

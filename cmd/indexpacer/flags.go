@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -59,6 +60,9 @@ func (d *duration) or(fallback time.Duration) time.Duration {
 // decodeCount reads every int flag, in decimal. The parser's own way takes 010
 // for eight and refuses 08, as in --days $(date +%d).
 func decodeCount(ctx *kong.DecodeContext, target reflect.Value) error {
+	if ctx.Scan.Peek().IsEOL() {
+		return errors.New("a number must follow it")
+	}
 	text := ctx.Scan.Pop().String()
 	count, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil || count < 0 {

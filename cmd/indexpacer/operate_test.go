@@ -47,6 +47,7 @@ func TestAMistypedNameIsCalledThat(t *testing.T) {
 	for typed, want := range map[string]string{
 		"tenat-42": none + "tenat-42. Close to it: tenant-42.\n",
 		"acme":     none + "acme. Close to it: acme-docs, acme-wiki.\n",
+		"43":       none + "43. Close to it: tenant-43.\n",
 		"other":    none + "other.\n",
 	} {
 		for _, command := range []string{"explain", "history"} {

@@ -46,7 +46,7 @@ func (s Screen) Explanation(e report.Explanation) string {
 func NoSuchIndexer(name string, existing []string) string {
 	text := "The search service has no indexer named " + name + "."
 	// A few slips of the hand, or a part of a name, such as its tenant.
-	least, near := min(3, len(name)/3), []string(nil)
+	least, near := min(max(len(name)/3, 1), 3), []string(nil)
 	for _, other := range existing {
 		distance := levenshtein.ComputeDistance(name, other)
 		if strings.Contains(other, name) {
