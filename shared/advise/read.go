@@ -42,7 +42,7 @@ type Scope struct {
 }
 
 const (
-	// callsAtOnce is enough for 500 calls a second from 50 ms away.
+	// callsAtOnce allows 640 calls a second from 50 ms away, so that the service sets the pace.
 	callsAtOnce = 32
 	// giveUpAfter failures in a row, the fault is the service's and not an object's.
 	giveUpAfter = 32
