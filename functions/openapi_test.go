@@ -226,11 +226,8 @@ func (doc *openAPI) check(t *testing.T, app *apptest.App, x exchange) string {
 // validate holds a value to the schema that the keys lead to, below "paths".
 func (doc *openAPI) validate(t *testing.T, value any, keys ...string) *jsonschema.Schema {
 	t.Helper()
-	pointer := "#/paths"
-	for _, key := range append(keys, "schema") {
-		pointer += "/" + strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(key)
-	}
-	compiled, err := doc.compiler.Compile(doc.location + pointer)
+	escape := strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D", " ", "/")
+	compiled, err := doc.compiler.Compile(doc.location + "#/paths/" + escape.Replace(strings.Join(keys, " ")) + "/schema")
 	if err == nil {
 		err = compiled.Validate(value)
 	}

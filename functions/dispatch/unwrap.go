@@ -69,5 +69,5 @@ func (u *unwrapper) unescape() byte {
 		return '\\'
 	}
 	_, _ = u.source.Discard(len(ahead) - len(rest))
-	return byte(value)
+	return byte(value) //nolint:gosec // it is ASCII
 }

@@ -10,13 +10,13 @@ import (
 
 func TestParseTidies(t *testing.T) {
 	for text, want := range map[string]string{
-		" A.Example/ ":           "https://a.example",
+		"A.Example/":             "https://a.example",
 		"HTTPS://a.example/Path": "https://a.example/Path",
 		"LOCALHOST:7071":         "http://localhost:7071",
 		"[::1]:1":                "http://[::1]:1",
 		"https://127.0.0.1":      "https://127.0.0.1",
 	} {
-		if got, err := safeurl.Parse(text); err != nil || got.String() != want {
+		if got, err := safeurl.Parse(" " + text + "\n"); err != nil || got.String() != want {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
