@@ -1,6 +1,7 @@
 package local_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -86,7 +87,10 @@ func TestAThousandDeferredRequestsCostFiftyRuns(t *testing.T) {
 func TestFourInstancesShareOneBudget(t *testing.T) {
 	const (
 		indexers = 200
-		raise    = 5 * time.Minute
+		raise    = 2 * time.Hour
+		// The hint makes a run's estimate far longer than the test, even on a busy
+		// machine. A run that outlasts its estimate rightly takes up the next raise.
+		message = `{"indexer": %q, "documents": 40}`
 	)
 	r := newRig(t, setup{
 		instances: 4, indexers: indexers, start: noon, runsAtOnce: indexers,
@@ -100,15 +104,18 @@ func TestFourInstancesShareOneBudget(t *testing.T) {
 	started, quota := 0, raise
 	for part := range slices.Chunk(names, indexers/4) {
 		var asking sync.WaitGroup
+		bodies := make([][]byte, len(part))
 		for i, name := range part {
+			bodies[i] = fmt.Appendf(nil, message, name)
 			asking.Go(func() {
-				if _, err := call[any](http.MethodPost, r.instances[i%4].url+"/api/requests", name); err != nil {
+				if _, err := call[any](http.MethodPost, r.instances[i%4].url+"/api/requests", string(bodies[i])); err != nil {
 					t.Error(err)
 				}
 			})
 		}
-		r.request(0, part...)
+		_, err := r.queue.Send(t.Context(), bodies...)
 		asking.Wait()
+		must(t, err)
 		await(t, "more runs start", func() bool { return len(r.search.Record().Calls) > started })
 		r.awaitTicks(2)
 

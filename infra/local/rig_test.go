@@ -163,7 +163,8 @@ func (r *rig) startInstance() *instance {
 		front.Close()
 		h.Stop()
 		if r.Failed() {
-			for _, e := range in.events[max(0, len(in.events)-10):] {
+			news := slices.DeleteFunc(in.events, func(e event) bool { return e.Event == "sampled" })
+			for _, e := range news[max(0, len(news)-10):] {
 				r.Log(in.url, e.Event, e.Indexer, e.Reason, e.Message, e.Error)
 			}
 		}
