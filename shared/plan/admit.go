@@ -32,6 +32,8 @@ func (r *round) admit(c *claim) {
 			r.wakeAt(r.nextCheck)
 		}
 		r.wait(c.Indexer, NoBudget, sample.End)
+	case sample.Limited && !urgent && r.tooLateToFindOut(c):
+		r.wait(c.Indexer, NoBudget, sample.End)
 	case sample.Limited && need > free-r.held:
 		r.wait(c.Indexer, BudgetHeld, r.nextCheck)
 	case r.overCap(c):
@@ -65,6 +67,12 @@ func (r *round) reservation(c *claim, free time.Duration, urgent bool) time.Dura
 		return min(reservation, free)
 	}
 	return reservation
+}
+
+// tooLateToFindOut reports whether a run may turn out to be a backfill that the
+// rest of the day can't hold, so that the quota would cut it and all beside it.
+func (r *round) tooLateToFindOut(c *claim) bool {
+	return r.Memory.Backfills.Unannounced && c.unhinted && c.neverRun() && r.free < r.Budget.Need(r.now, min(RunCap, r.day()/2), r.now)
 }
 
 // affordsBackfill reports whether a run would use only what is left over or, on

@@ -24,6 +24,9 @@ const (
 	// backfillTarget falls in the day on which a backfill should be done. The
 	// share rises to meet it.
 	backfillTarget = 48 * time.Hour
+	// overdueShare of their allowance is the most that goes to backfills for being
+	// overdue. The rest finishes the oldest, as going round would make all of them late.
+	overdueShare = 1.0 / 3
 	// mostBelieved bounds the seconds that one hint can add to the pace.
 	mostBelieved = 12 * 60 * 60
 )
@@ -36,6 +39,10 @@ type Backfills struct {
 	Credit float32 `json:"credit,omitempty"`
 	// Today is the seconds that they should still start before the reset.
 	Today float32 `json:"today,omitempty"`
+	// Patience is the seconds to which their number stretches their default longest wait.
+	Patience float32 `json:"patience,omitempty"`
+	// Unannounced is set while one of them came without a hint, as more then may.
+	Unannounced bool `json:"unannounced,omitempty"`
 }
 
 // paced picks the backfills that earn turns. A flood does not.
@@ -68,6 +75,10 @@ func (s *Snapshot) backfilling(now time.Time) (runs, toGo float64) {
 			continue
 		}
 		expected, age := ix.Run.expected().Seconds(), now.Sub(ix.Run.Start()).Seconds()
+		if ix.Run.overstays() {
+			// A backfill that came unannounced draws on the allowance like the others.
+			expected = ix.runLength(now).Seconds()
+		}
 		if max(expected, age, ix.Habits.CutAfter.Seconds()) >= backfillSize {
 			runs, toGo = runs+1, toGo+max(0, expected-age)
 		}
@@ -99,8 +110,19 @@ func (s *Snapshot) paceBackfills(claims []*claim, elapsed float64, now time.Time
 	pace = min(max(pace, least), most)
 
 	credit = min(credit, toGo+min(backlog, backfillSize))
-	today := min(backlog, max(0, credit-toGo+pace*left))
-	return Backfills{Pace: float32(pace), Credit: float32(credit), Today: float32(today)}
+	return Backfills{
+		Pace: float32(pace), Credit: float32(credit), Today: float32(min(backlog, max(0, credit-toGo+pace*left))),
+		Patience:    float32(s.roundOf(len(line)-1, pace*overdueShare)),
+		Unannounced: slices.ContainsFunc(line, func(c *claim) bool { return c.unhinted }),
+	}
+}
+
+// roundOf is the seconds in which a pace earns a run for each of some backfills.
+func (s *Snapshot) roundOf(backfills int, pace float64) float64 {
+	if backfills <= 0 || pace <= 0 {
+		return 0
+	}
+	return float64(backfills) * min(RunCap, s.day()).Seconds() / pace
 }
 
 // paceBounds is the least and the most pace, for the seconds that backfills are owed.
@@ -113,7 +135,9 @@ func (s *Snapshot) paceBounds(owed float64) (least, most float64) {
 		startUps[step] = requests * mix.each(seconds)
 	}
 	least = max(leastShare*room, room-startUps.at(thrift*square(s.Memory.typical().startUp)))
-	return least, min(room, mostShare*room+owed/drainSeconds)
+	// Even at the highest price, ordinary requests need some start-ups.
+	most = max(0, min(mostShare*room, room-startUps[priceSteps-1]))
+	return least, min(room, most+owed/drainSeconds)
 }
 
 // turnIn is the seconds until a run's turn, with some debt to be earned first.
@@ -126,7 +150,7 @@ func (b Backfills) turnIn(c *claim, debt, left float64) float64 {
 		return 0
 	case pace == 0:
 		return math.Inf(1)
-	case c.Demand.counts().documents == 0:
+	case c.unhinted:
 		// Where backfills come unannounced, the rest of the day must have room for the next.
 		return debt / pace
 	}
@@ -136,18 +160,11 @@ func (b Backfills) turnIn(c *claim, debt, left float64) float64 {
 
 func byAge(a, b *claim) int { return a.Demand[0].First.Compare(b.Demand[0].First) }
 
-// roomy reports whether each backfill can have a run a day, with none
-// within ten hours of its target. If not, going round would make all of them late.
-func (b Backfills) roomy(line []*claim, now time.Time) bool {
-	pressed := func(c *claim) bool { return now.Sub(c.Demand[0].First) > backfillTarget-10*time.Hour }
-	return len(line) == 1 || (float64(len(line))*RunCap.Seconds() <= float64(b.Pace)*windowSeconds && !slices.ContainsFunc(line, pressed))
-}
-
-// lineUp orders the backfills. An overdue one moves up if there is room.
-func (b Backfills) lineUp(claims []*claim, now time.Time) []*claim {
+// lineUp orders the backfills. The day's allowance is run early, so those that
+// would be overdue by the reset move up now.
+func (s *Snapshot) lineUp(claims []*claim) []*claim {
 	line := paced(claims)
-	roomy := b.roomy(line, now)
-	standing := func(c *claim) standing { return c.standingAs(roomy && c.overdue(now), 0) }
+	standing := func(c *claim) standing { return c.standingAs(c.overdue(s.Budget.Sample.End), 0) }
 	slices.SortFunc(line, func(a, b *claim) int { return standing(a).compare(standing(b)) })
 	return line
 }

@@ -105,7 +105,7 @@ func (s *Snapshot) Reserved(now time.Time) time.Duration {
 	}
 	for _, ix := range s.Active {
 		if ix.Running() {
-			reserved += max(0, s.Budget.Need(ix.Run.Start(), ix.Run.length(now), now)-ix.Run.Meter.ChargedIn(s.Budget.Sample.Begin))
+			reserved += max(0, s.Budget.Need(ix.Run.Start(), ix.runLength(now), now)-ix.Run.Meter.ChargedIn(s.Budget.Sample.Begin))
 		}
 	}
 	return reserved

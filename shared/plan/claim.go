@@ -14,9 +14,10 @@ const (
 	floodFairness = 0.05
 	// leastFairness still lets a flood run every hour or so on a day with room.
 	leastFairness = 2e-5
-	// floodPatience stretches a flooding tenant's default longest wait. A run
-	// can't be limited, so each one buys it up to two hours of the budget.
-	floodPatience = 4
+	// floodPatience stretches a flooding tenant's default longest wait while its run
+	// would cost the others floodHarm seconds of waiting. A run can't be limited,
+	// so each one buys it up to two hours of the budget.
+	floodPatience, floodHarm = 4, 500 * 60 * 60
 	// priorityWeight makes a high request wait a fifth as long for its batch,
 	// and a low one five times as long.
 	priorityWeight = 25
@@ -36,6 +37,8 @@ type claim struct {
 	flooding, expedited bool
 	// backfill stays set until its last run.
 	backfill bool
+	// unhinted is set if none of its requests has a hint.
+	unhinted bool
 	// capped and limited say that its terms have a daily cap, and runs at once.
 	capped, limited bool
 	// stopped is set while something other than the planner keeps it from running.
@@ -50,7 +53,10 @@ type claim struct {
 
 // appraiser weighs indexers at one moment.
 type appraiser struct {
-	now     time.Time
+	now time.Time
+	// left is the seconds to the reset.
+	left    float64
+	memory  *Memory
 	typical model
 	odds    odds
 	// tenantRates adds up the active indexers of tenants that the policy names.
@@ -58,7 +64,7 @@ type appraiser struct {
 }
 
 func (s *Snapshot) appraiser(now time.Time) appraiser {
-	a := appraiser{now: now, typical: s.Memory.typical(), odds: s.Memory.odds(now)}
+	a := appraiser{now: now, left: s.secondsLeft(now), memory: &s.Memory, typical: s.Memory.typical(), odds: s.Memory.odds(now)}
 	if len(s.Policy.Rules) > 0 {
 		a.tenantRates = map[string]float64{}
 		for _, ix := range s.Active {
@@ -94,15 +100,34 @@ func (a *appraiser) appraise(c *claim, ix *Indexer, place int) {
 	c.Indexer, c.place, c.requests = ix, place, float64(demand.requests)
 	c.cost, c.chance = a.typical.of(&ix.Habits.Costs).cost(&ix.Habits, demand), a.odds.of(pulse)
 	c.backfill = c.cost.total() >= backfillSize || ix.Habits.CutAfter >= backfillSize*time.Second
+	c.unhinted = demand.documents == 0
 	c.rank = rankUnder(&ix.Terms, demand.priority)
 	c.weight, c.flooding = fairness*importance(&ix.Terms, c.rank), fairness < floodFairness
 	c.expedited, c.stopped = ix.Expedited(), ix.Terms.Paused || ix.Hold.Until.After(a.now)
 	c.capped, c.limited = ix.Terms.DailyCap > 0, ix.Terms.RunsAtOnce > 0
-	patience := ix.Terms.LongestWait
-	if c.flooding && !ix.Terms.FirmWait {
-		patience *= floodPatience
+	c.deadline = Latest(ix.Demand[0].First, ix.Progress).Add(a.longestWait(c))
+}
+
+// longestWait is that of its terms, unless nobody chose it and keeping it would
+// hand the day to a flood or to a crowd of backfills.
+func (a *appraiser) longestWait(c *claim) time.Duration {
+	switch wait := c.Terms.LongestWait; {
+	case c.Terms.FirmWait:
+		return wait
+	case c.flooding && a.harms(c):
+		return floodPatience * wait
+	case c.backfill && !c.flooding:
+		return max(wait, duration(float64(a.memory.Backfills.Patience)))
+	default:
+		return wait
 	}
-	c.deadline = Latest(ix.Demand[0].First, ix.Progress).Add(patience)
+}
+
+// harms reports whether a flood's run may cost the others floodHarm. Near the
+// reset the price says little, as the run would be paid for tomorrow.
+func (a *appraiser) harms(c *claim) bool {
+	run := c.cost.expected().Seconds()
+	return run > a.left || run*float64(a.memory.Market.Price) > floodHarm
 }
 
 // fairness is what a tenant's request counts for at its rate, from 1 down.

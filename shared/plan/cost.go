@@ -113,8 +113,8 @@ func (c cost) uncertain() float64 { return c.work + c.startUp/5 + 1 }
 func (m model) cost(habits *Habits, demand counts) cost {
 	c := cost{startUp: m.startUp, work: m.perDocument * (m.documents(demand) - float64(habits.Done))}
 	if c.work <= 0 {
-		// A cut run has outlasted the hints, so as much again may be left.
-		c.work = habits.CutAfter.Seconds()
+		// Cut runs have outlasted the hints, so as much again may be left.
+		c.work = max(habits.CutAfter.Seconds(), m.perDocument*float64(habits.Done))
 	}
 	c.margin = 2 * float64(cmp.Or(habits.Miss, firstMiss)) * c.uncertain()
 	return c
@@ -142,7 +142,12 @@ func Learn(memory *Memory, ix *Indexer, run Finished) {
 		habits.Miss = float32(max(0.1, 0.75*float64(cmp.Or(habits.Miss, firstMiss))+0.25*miss))
 
 		indexed := items + float64(habits.Done)
-		habits.Costs.learnCounts(own, demand, indexed, max(0.2, 0.5/float64(1+habits.Costs.Runs)), 1e-9)
+		gain := max(0.2, 0.5/float64(1+habits.Costs.Runs))
+		if demand.documents == 0 {
+			// Requests vary far more in size than hints do in their error, so this is a plain mean.
+			gain = 1 / float64(3+habits.Costs.Runs)
+		}
+		habits.Costs.learnCounts(own, demand, indexed, gain, 1e-9)
 		// One sender's absurd hints must not change what is believed of the others'.
 		memory.Costs.learnCounts(typical, demand, indexed, max(0.01, 0.5/float64(1+memory.Costs.Runs)), 0.25)
 	}

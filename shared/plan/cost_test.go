@@ -60,6 +60,13 @@ func TestMissingAndWrongHintsAreCorrected(t *testing.T) {
 	}
 }
 
+func TestOneLargeRequestWithoutAHintIsNotTakenForTheRule(t *testing.T) {
+	b := taught()
+	b.teach("a", 20, 20*time.Second, 2*time.Second, func(int) int { return 0 })
+	b.serve(b.ask("a", 0, 0), 30, 80*time.Second)
+	within(t, "the next run", b.foresee("a", 0).Expected, 24*time.Second, 30*time.Second)
+}
+
 func TestACutRunLeavesTheRestOfItsHintOrAsMuchAgain(t *testing.T) {
 	for hint, want := range map[int]time.Duration{4000: 840 * time.Second, 0: RunCap} {
 		b := taught()

@@ -50,9 +50,8 @@ type round struct {
 	// nextCheck is when a run in flight is next worth polling, or zero.
 	nextCheck time.Time
 	// turn is the backfill that is next in line, and credit their allowance.
-	// An overdue one may run ahead of that by overdraft.
-	turn              *claim
-	credit, overdraft float64
+	turn   *claim
+	credit float64
 }
 
 // Decide starts, in order of precedence, the runs that are worth their price

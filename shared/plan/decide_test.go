@@ -138,6 +138,19 @@ func TestAFloodsLongestWaitIsStretchedUnlessARuleSetsIt(t *testing.T) {
 	b.expect(t, "four-days promised one-day:flooding")
 }
 
+func TestAFloodKeepsItsLongestWaitWhereThatCostsTheOthersLittle(t *testing.T) {
+	b := newBench()
+	b.scarce()
+	b.Memory.Market.Price = 100
+	b.ask("a", 1, 25*time.Hour)
+	b.flood("a")
+	b.expect(t, "a")
+	// A run across the reset would be paid for at tomorrow's price.
+	b.pass(11*time.Hour + 30*time.Minute)
+	b.flood("a")
+	b.expect(t, "a:flooding")
+}
+
 func TestLookbackWaitsForABurstButNotForAStream(t *testing.T) {
 	b := newBench()
 	b.Defaults.Lookback = 30 * time.Second
@@ -225,6 +238,7 @@ func TestAStartUpLargerThanTheQuotaDoesNotLeaveTheDayUnused(t *testing.T) {
 
 func TestARunThatOverstaysHoldsMoreBudget(t *testing.T) {
 	b := newBench()
+	b.serve(b.ask("a", 1, 0), 1, time.Minute)
 	ix := b.fly("a", time.Minute, 2*time.Minute)
 	for _, step := range []struct{ age, held time.Duration }{{time.Minute, 2 * time.Minute}, {10 * time.Minute, 20 * time.Minute}, {90 * time.Minute, RunCap}} {
 		ix.Run.Alive = ix.Run.Began.Add(step.age)
@@ -243,48 +257,6 @@ func TestABusyServiceWakesForARunOnlyIfSomethingWaitsOnIt(t *testing.T) {
 	b.pass(time.Second)
 	b.ask("a", 1, 0)
 	within(t, "the wake-up", b.expect(t, "a:behind_run").Wake.Sub(b.now), 10*time.Second, 20*time.Second)
-}
-
-func TestBackfillsTakeTurnsOldestFirstWhenNothingIsLeftOver(t *testing.T) {
-	b := newBench()
-	b.scarce()
-	older := b.ask("older", 9000, 2*time.Hour)
-	b.ask("newer", 2000, time.Hour)
-	b.expect(t, "older newer:backfill")
-
-	b.Memory.Backfills = Backfills{Pace: 0.17, Credit: -600}
-	b.expect(t, "newer:backfill older:backfill")
-
-	older.Demand[0].First = b.now.Add(-25 * time.Hour)
-	b.expect(t, "older newer:backfill")
-
-	b.Memory.Market.Wanted = 3600
-	b.expect(t, "older newer")
-}
-
-func TestBackfillsRunTheDaysAllowanceAtOnce(t *testing.T) {
-	b := newBench()
-	b.scarce()
-	b.ask("a", 9000, time.Hour)
-	// Six hours will have been earned by the reset, and a run takes two.
-	b.Memory.Backfills = Backfills{Pace: 0.5, Credit: -3.9 * 3600}
-	b.expect(t, "a")
-	b.Memory.Backfills.Credit = -4.1 * 3600
-	b.expect(t, "a:backfill")
-
-	b.Memory.Backfills.Credit = -1
-	unhinted := b.indexer("a")
-	unhinted.Demand[0].Documents, unhinted.Demand[0].Unhinted, unhinted.Habits.CutAfter = 0, 1, RunCap
-	unhinted.Habits.Done = 2000
-	b.expect(t, "a:backfill")
-}
-
-func TestABackfillsTurnLeavesWhatOrdinaryRequestsNeed(t *testing.T) {
-	b := newBench()
-	b.scarce()
-	b.leave(RunCap + 30*time.Minute)
-	b.ask("a", 9000, time.Hour)
-	b.expect(t, "a:backfill")
 }
 
 func TestARunAcrossMidnightNeedsOnlyItsPartBefore(t *testing.T) {

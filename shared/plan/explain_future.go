@@ -94,10 +94,8 @@ func (v *view) readyIn(c *claim, wait *Wait) (ready [len(futures)]float64) {
 			from = max(from, min(v.worthIn(f, v.steps[future], c, from, burst), overdueIn))
 		case wait.Reason == Flooding:
 			from = max(from, overdueIn)
-		case c.Terms.FirmWait:
-			from = max(from, min(f.stretch*v.turns[c.Indexer], overdueIn))
 		default:
-			from = max(from, f.stretch*v.turns[c.Indexer])
+			from = max(from, min(f.stretch*v.turns[c.Indexer], overdueIn))
 		}
 		ready[future] = from
 	}

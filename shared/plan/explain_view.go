@@ -55,7 +55,7 @@ func (s *Snapshot) backfillTurns(claims []*claim, now time.Time) map[*Indexer]fl
 	_, ahead := s.backfilling(now)
 	ahead -= float64(pace.Credit)
 	turns := map[*Indexer]float64{}
-	for _, c := range pace.lineUp(claims, now) {
+	for _, c := range s.lineUp(claims) {
 		turn := pace.turnIn(c, ahead, s.secondsLeft(now))
 		if r.turn = nil; turn == 0 {
 			r.turn = c

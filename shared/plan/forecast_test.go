@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"math"
 	"testing"
 	"time"
 )
@@ -112,51 +111,4 @@ func TestASweepCountsForLittleInTheForecast(t *testing.T) {
 	if usual := b.Forecast.Requests.mean(); usual < sweepSize || usual > 200 {
 		t.Errorf("after a sweep of 1,000, an hour is expected to bring %v", usual)
 	}
-}
-
-func TestBackfillsEarnMoreOfTheRoomAsTheyFallBehind(t *testing.T) {
-	b := newBench()
-	b.live(24, steady(4))
-	share := func() float64 {
-		b.tick()
-		return float64(b.Memory.Backfills.Pace) / (1 - b.Forecast.Requests.mean()*b.Memory.Mix.work()/3600)
-	}
-	b.ask("a", 3000, 0)
-	relaxed := share()
-	b.ask("b", 30_000, 60*time.Hour)
-	late := share()
-	for _, name := range []string{"c", "d", "e", "f"} {
-		b.ask(name, 30_000, 0)
-	}
-	if swamped := share(); relaxed < leastShare-0.001 || late < mostShare || late <= relaxed || late > 0.95 || math.Abs(swamped-1) > 0.001 {
-		t.Errorf("the shares are %v, %v and %v", relaxed, late, swamped)
-	}
-}
-
-func TestBackfillsGetWhatBatchingFreesCheaply(t *testing.T) {
-	b := newBench()
-	b.Forecast.Requests.record(0, 180)
-	// A start-up of 10 s for each request would take half the day. At a middling
-	// price five share one.
-	b.Memory.Mix.Requests = 1
-	for step := range priceSteps {
-		b.Memory.Mix.StartUps[step] = 10
-		if priceAt(step) >= 1000 {
-			b.Memory.Mix.StartUps[step] = 2
-		}
-	}
-	if least, _ := b.paceBounds(0); math.Abs(least-0.9) > 0.001 {
-		t.Errorf("the least pace is %v, want 0.9", least)
-	}
-}
-
-func TestARunningBackfillSpendsTheAllowance(t *testing.T) {
-	b := newBench()
-	b.ask("a", 5000, 0)
-	b.tick()
-	b.Memory.Backfills.Pace = 0.9
-	b.fly("a", RunCap, RunCap)
-	b.pass(1000 * time.Second)
-	b.tick()
-	within(t, "the debt", -duration(float64(b.Memory.Backfills.Credit)), 99*time.Second, 101*time.Second)
 }

@@ -59,7 +59,7 @@ func (l *limits) used(tenant string) time.Duration {
 		for _, ix := range l.All {
 			used := ix.Usage.In(l.Budget.Sample.Begin).Runtime
 			if ix.Running() {
-				used += l.Budget.Sample.Within(ix.Run.Start(), ix.Run.Start().Add(ix.Run.length(l.now)))
+				used += l.Budget.Sample.Within(ix.Run.Start(), ix.Run.Start().Add(ix.runLength(l.now)))
 			}
 			l.byTenant[ix.Terms.Tenant] += used
 		}

@@ -66,13 +66,17 @@ func (h *contenders) Pop() any {
 	return last
 }
 
-// order ranks by precedence, and then by the waiting relieved for each second
-// of runtime. Backfills keep to their own line, behind the rest.
+// order puts the contenders in a heap. Within a tier, backfills keep to their
+// own line, behind the rest.
 func (r *round) order(ready contenders) {
-	if line := r.Memory.Backfills.lineUp(ready, r.now); len(line) > 0 {
-		r.giveTurn(line)
+	if line := r.lineUp(ready); len(line) > 0 {
 		for place, c := range line {
-			c.standing = c.standingAs(r.pressing(c), -float64(place))
+			c.standing.merit = -float64(place)
+		}
+		_, toGo := r.backfilling(r.now)
+		r.turn, r.credit = line[0], float64(r.Memory.Backfills.Credit)-toGo
+		if r.Memory.Backfills.turnIn(r.turn, -r.credit, r.left) == 0 {
+			r.credit = max(0, r.credit)
 		}
 		if r.credit >= 0 && r.Memory.Market.Price > 0 {
 			// The price was set with its turn paid for.
@@ -80,23 +84,4 @@ func (r *round) order(ready contenders) {
 		}
 	}
 	heap.Init(&ready)
-}
-
-// giveTurn works out what the first backfill in line may spend.
-func (r *round) giveTurn(line []*claim) {
-	backfills := r.Memory.Backfills
-	_, toGo := r.backfilling(r.now)
-	r.turn, r.credit = line[0], float64(backfills.Credit)-toGo
-	if backfills.turnIn(r.turn, -r.credit, r.left) == 0 {
-		r.credit = max(0, r.credit)
-	}
-	if backfills.roomy(line, r.now) {
-		r.overdraft = RunCap.Seconds()
-	}
-}
-
-// pressing reports whether a backfill goes first for having waited too long. By
-// default they do so one at a time, as all at once they would take the day.
-func (r *round) pressing(c *claim) bool {
-	return c.overdue(r.now) && (c.Terms.FirmWait || (c == r.turn && r.credit >= -r.overdraft))
 }

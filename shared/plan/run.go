@@ -61,14 +61,23 @@ func (r Run) Start() time.Time {
 
 func (r Run) expected() time.Duration { return cmp.Or(r.Expected, r.Estimate) }
 
-// length is what to hold for the run. One that is seen to outlast its
-// reservation is taken to be half done.
-func (r Run) length(now time.Time) time.Duration {
-	length := now.Sub(r.Start())
-	if seen := r.Alive.Sub(r.Start()); seen > r.Estimate {
-		length = max(length, 2*seen)
+// seen is how long the run is known to have executed for.
+func (r Run) seen() time.Duration { return r.Alive.Sub(r.Start()) }
+
+func (r Run) overstays() bool { return r.seen() > r.Estimate }
+
+// runLength is what to hold for the run in flight. One that outlasts its
+// reservation is taken to be half done, but a long first run to be a backfill.
+func (ix *Indexer) runLength(now time.Time) time.Duration {
+	run := &ix.Run
+	length := now.Sub(run.Start())
+	if run.overstays() {
+		length = max(length, 2*run.seen())
+		if ix.neverRun() && run.seen() > longRun {
+			length = RunCap
+		}
 	}
-	return max(r.Estimate, min(length, RunCap))
+	return max(run.Estimate, min(length, RunCap))
 }
 
 // expectedEnd is when the run should end, which is never in the past.

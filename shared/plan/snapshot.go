@@ -44,6 +44,8 @@ func (ix *Indexer) Running() bool { return !ix.Run.At.IsZero() }
 // Active reports whether the indexer waits or runs.
 func (ix *Indexer) Active() bool { return len(ix.Demand) > 0 || ix.Running() }
 
+func (ix *Indexer) neverRun() bool { return ix.Habits.Costs.Runs == 0 }
+
 // Expedited reports whether requests that an operator has put first still wait.
 func (ix *Indexer) Expedited() bool {
 	return len(ix.Demand) > 0 && !ix.Demand[0].First.After(ix.Expedite)

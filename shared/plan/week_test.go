@@ -7,12 +7,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/indexpacer/indexpacer/shared/plan"
+	"github.com/indexpacer/indexpacer/shared/search"
 	"github.com/indexpacer/indexpacer/shared/simulate"
 )
 
 // These tests play the real engine on a small service: a quarter of the quota,
 // and made weeks.
 var small = simulate.Setup{Overhead: 20 * time.Second, Quota: 6 * time.Hour}
+
+// The planner may not import the client, so each has the service's cap.
+func TestRunCapIsTheServices(t *testing.T) {
+	if plan.RunCap != search.RunCap {
+		t.Errorf("the planner takes runs to be cut at %v, and the client at %v", plan.RunCap, search.RunCap)
+	}
+}
 
 func TestThePlannerBeatsEveryAlternative(t *testing.T) {
 	t.Parallel()
