@@ -2,8 +2,6 @@ package plan
 
 import (
 	"time"
-
-	"github.com/indexpacer/indexpacer/shared/request"
 )
 
 const (
@@ -101,7 +99,7 @@ func (a *appraiser) appraise(c *claim, ix *Indexer, place int) {
 	c.cost, c.chance = a.typical.of(&ix.Habits.Costs).cost(&ix.Habits, demand), a.odds.of(pulse)
 	c.backfill = c.cost.total() >= backfillSize || ix.Habits.CutAfter >= backfillSize*time.Second
 	c.unhinted = demand.documents == 0
-	c.rank = rankUnder(&ix.Terms, demand.priority)
+	c.rank = ix.Demand.rankUnder(&ix.Terms)
 	c.weight, c.flooding = fairness*importance(&ix.Terms, c.rank), fairness < floodFairness
 	c.expedited, c.stopped = ix.Expedited(), ix.Terms.Paused || ix.Hold.Until.After(a.now)
 	c.capped, c.limited = ix.Terms.DailyCap > 0, ix.Terms.RunsAtOnce > 0
@@ -134,14 +132,6 @@ func (a *appraiser) harms(c *claim) bool {
 func fairness(rate float64, terms *Terms) float64 {
 	excess := rate / (fairRate * max(1, terms.Weight))
 	return max(leastFairness, 1/(1+square(square(square(excess)))))
-}
-
-// rankUnder is the priority that the policy makes of a sender's claim.
-func rankUnder(terms *Terms, claimed request.Priority) int {
-	if claimed == "" {
-		return Rank(terms.Priority)
-	}
-	return min(Rank(claimed), max(Rank(terms.MaxPriority), Rank(terms.Priority)))
 }
 
 func importance(terms *Terms, rank int) float64 {

@@ -20,8 +20,10 @@ type Batch struct {
 	Unhinted  int `json:"unhinted,omitempty"`
 	// Refreshes counts the requests that a rule's refresh interval made.
 	Refreshes int `json:"refreshes,omitempty"`
-	// Priority is the highest that a sender claimed.
-	Priority request.Priority `json:"priority,omitempty"`
+	// Priority is the highest that a sender claimed. Unclaimed says that other
+	// requests claimed none, and so have their rule's, which may be higher.
+	Priority  request.Priority `json:"priority,omitempty"`
+	Unclaimed bool             `json:"unclaimed,omitempty"`
 }
 
 // BatchOf is the batch of one request.
@@ -46,14 +48,31 @@ func (b Batch) Merge(other Batch) Batch {
 	b.Documents += other.Documents
 	b.Unhinted += other.Unhinted
 	b.Refreshes += other.Refreshes
-	if Rank(other.Priority) > Rank(b.Priority) {
+	unclaimed := b.anyUnclaimed() || other.anyUnclaimed()
+	if other.Priority != "" && (b.Priority == "" || rank(other.Priority) > rank(b.Priority)) {
 		b.Priority = other.Priority
 	}
+	b.Unclaimed = unclaimed && b.Priority != ""
 	return b
 }
 
-// Rank orders priorities from low (-1) to high (1). Unsaid ranks as normal.
-func Rank(p request.Priority) int {
+func (b *Batch) anyUnclaimed() bool { return b.Priority == "" || b.Unclaimed }
+
+// rankUnder is the highest priority that the policy gives any of its requests.
+func (b *Batch) rankUnder(terms *Terms) int {
+	ruled := rank(terms.Priority)
+	if b.Priority == "" {
+		return ruled
+	}
+	claimed := min(rank(b.Priority), max(rank(terms.MaxPriority), ruled))
+	if b.Unclaimed {
+		return max(claimed, ruled)
+	}
+	return claimed
+}
+
+// rank orders priorities from low (-1) to high (1).
+func rank(p request.Priority) int {
 	switch p {
 	case request.Low:
 		return -1
@@ -77,12 +96,9 @@ func (d Demand) Total() Batch {
 }
 
 // counts is a batch without its dates, which take most of the time to add up.
-type counts struct {
-	requests, documents, unhinted int
-	priority                      request.Priority
-}
+type counts struct{ requests, documents, unhinted int }
 
-func (b *Batch) counts() counts { return counts{b.Requests, b.Documents, b.Unhinted, b.Priority} }
+func (b *Batch) counts() counts { return counts{b.Requests, b.Documents, b.Unhinted} }
 
 func (d Demand) counts() counts {
 	var total counts
@@ -91,11 +107,16 @@ func (d Demand) counts() counts {
 		total.requests += batch.Requests
 		total.documents += batch.Documents
 		total.unhinted += batch.Unhinted
-		if i == 0 || (batch.Priority != total.priority && Rank(batch.Priority) > Rank(total.priority)) {
-			total.priority = batch.Priority
-		}
 	}
 	return total
+}
+
+func (d Demand) rankUnder(terms *Terms) int {
+	highest := rank(request.Low)
+	for i := range d {
+		highest = max(highest, d[i].rankUnder(terms))
+	}
+	return highest
 }
 
 // last is the date of the newest request.

@@ -45,7 +45,7 @@ func Arrived(memory *Memory, ix *Indexer, request Batch) {
 	// nor the shape of the day.
 	counts := max(fairness, 0.01)
 
-	weight := fairness * importance(&ix.Terms, rankUnder(&ix.Terms, request.Priority))
+	weight := fairness * importance(&ix.Terms, request.rankUnder(&ix.Terms))
 	memory.Mix.add(counts, weight, model.startUp, model.perDocument*model.documents(request.counts()), chance, pulse)
 	memory.Tally.Minute += float32(counts)
 	if request.Refreshes > 0 {
