@@ -8,7 +8,7 @@ import (
 // admitAll offers each contender what those before it have left.
 func (r *round) admitAll(ready contenders) {
 	for len(ready) > 0 && (r.slots > 0 || ready[0].standing.urgent()) {
-		r.admit(heap.Pop(&ready).(*claim))
+		r.admit(heap.Pop(&ready).(*claim)) //nolint:errcheck // it holds nothing else
 	}
 	// These can neither start nor hold budget, so their order changes nothing.
 	for _, c := range ready {

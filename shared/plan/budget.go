@@ -111,11 +111,13 @@ func (s *Snapshot) Reserved(now time.Time) time.Duration {
 	return reserved
 }
 
+// Headroom is the part of the sample's quota that only an expedited run may use.
+func (s *Snapshot) Headroom() time.Duration { return s.Policy.Headroom(s.Budget.Sample.Quota) }
+
 // day is what is free when a window opens.
 func (s *Snapshot) day() time.Duration { return s.Budget.Sample.Quota - s.Headroom() }
 
 // Free is what new runs may reserve. It means nothing without a quota.
 func (s *Snapshot) Free(now time.Time) time.Duration {
-	sample := s.Budget.Sample
-	return sample.Remaining - s.Reserved(now) - s.Policy.headroom(sample.Quota)
+	return s.Budget.Sample.Remaining - s.Reserved(now) - s.Headroom()
 }

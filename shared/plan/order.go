@@ -58,7 +58,7 @@ type contenders []*claim
 func (h contenders) Len() int           { return len(h) }
 func (h contenders) Less(i, j int) bool { return h[i].standing.compare(h[j].standing) < 0 }
 func (h contenders) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *contenders) Push(c any)        { *h = append(*h, c.(*claim)) }
+func (h *contenders) Push(c any)        { *h = append(*h, c.(*claim)) } //nolint:errcheck // it holds nothing else
 
 func (h *contenders) Pop() any {
 	last := (*h)[len(*h)-1]

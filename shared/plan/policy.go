@@ -31,7 +31,7 @@ type Defaults struct {
 
 // Policy is the operator's rules. The first that matches an indexer applies.
 type Policy struct {
-	// HeadroomPercent of the quota is never planned for.
+	// HeadroomPercent of the quota is left to expedited runs.
 	HeadroomPercent *float64 `json:"headroomPercent,omitempty"`
 	// DailyBudget is the operator's own limit, below the quota or in place of none.
 	DailyBudget Duration `json:"dailyBudget,omitempty"`
@@ -75,7 +75,8 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	return err
 }
 
-func (p Policy) headroom(quota time.Duration) time.Duration {
+// Headroom is the part of a quota that only an expedited run may use.
+func (p Policy) Headroom(quota time.Duration) time.Duration {
 	percent := float64(DefaultHeadroomPercent)
 	if p.HeadroomPercent != nil {
 		percent = *p.HeadroomPercent
@@ -90,9 +91,6 @@ func (p Policy) Cap(sample Sample) Sample {
 	}
 	return sample
 }
-
-// Headroom is the part of the quota that only an expedited run may use.
-func (s *Snapshot) Headroom() time.Duration { return s.Policy.headroom(s.Budget.Sample.Quota) }
 
 // Terms is what the policy and the defaults come to for one indexer.
 type Terms struct {

@@ -3,6 +3,11 @@
 //
 // Its types are stored as JSON and copied by value, so their slices and
 // pointers are replaced, never changed in place.
+//
+// The engine calls [Arrived] for each request and [Learn] for each run, which
+// fill the memory; [Reforecast] on each tick, which sets the price of the budget
+// and the backfills' pace; and [Decide] whenever anything has changed. [Explain]
+// and [Spending] look ahead, for reports alone.
 package plan
 
 import "time"
