@@ -112,7 +112,7 @@ func (c *simulateCommand) cases(ctx context.Context, con *console, traces []simu
 		if c.Growth*float64(len(trace.Arrivals)) > simulate.MaxArrivals || c.Growth*float64(len(trace.Indexers())) > simulate.MaxIndexers {
 			return nil, fmt.Errorf("--growth takes %s past the limit of %d requests or %d indexers", trace.Name, simulate.MaxArrivals, simulate.MaxIndexers)
 		}
-		trace = trace.Grown(c.Growth)
+		trace = trace.Grown(c.Growth, setup.Policy)
 		for _, overhead := range overheads {
 			setup.Overhead = overhead.Duration
 			cases = append(cases, simulate.Case{Trace: trace, Setup: setup})

@@ -1,8 +1,6 @@
 package capacity
 
-import (
-	"time"
-)
+import "time"
 
 // Backfill is what becomes of a new tenant's first load.
 type Backfill struct {

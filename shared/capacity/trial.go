@@ -17,8 +17,6 @@ const (
 	// The part keeps enough tenants and quota to behave like the whole.
 	fewestTenants = 40
 	leastQuota    = time.Hour
-
-	newTenant = "capacity-backfill"
 )
 
 // lab plays a question's load at several sizes, also at the same time.
@@ -51,10 +49,10 @@ func (l *lab) play(ctx context.Context, tenants int, backfill time.Duration) (tr
 		float64(leastQuota)/float64(l.Setup.Quota),
 	))
 	model := merged(l.Load.trace, int(2*mostRequests/(growth*part)))
-	trace, setup := model.Grown(growth*part), l.Setup
+	trace, setup := model.Grown(growth*part, l.Setup.Policy), l.Setup
 	setup.Quota = time.Duration(float64(setup.Quota) * part)
 
-	t := trial{backfill: backfill}
+	t, newTenant := trial{backfill: backfill}, model.Newcomer(setup.Policy)
 	if backfill > 0 {
 		// It comes at noon on the second day, once the planner knows the others.
 		begin, end := trace.Period()

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -68,6 +69,17 @@ func ReadTrace(name string, r io.Reader) (Trace, error) {
 		return Trace{}, fmt.Errorf("the trace has %d indexers, and the limit is %d", count, MaxIndexers)
 	}
 	return trace, nil
+}
+
+// WriteTrace writes what ReadTrace reads.
+func WriteTrace(w io.Writer, trace Trace) error {
+	table := csv.NewWriter(w)
+	_ = table.Write(columnNames[:]) // Error reports any failure
+	for _, a := range trace.Arrivals {
+		_ = table.Write([]string{a.At.UTC().Format(time.RFC3339Nano), a.Indexer, strconv.Itoa(a.Documents), strconv.FormatFloat(float64(a.Work.Microseconds())/1e6, 'f', -1, 64)})
+	}
+	table.Flush()
+	return table.Error()
 }
 
 // table is a trace's cells, by column, before they are understood.

@@ -8,28 +8,32 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/indexpacer/indexpacer/shared/plan"
 )
 
 // copySpread is how much later than its original a copied tenant may act: it
 // keeps the same office hours, but not the same seconds.
 const copySpread = time.Hour
 
-// Grown is the same period with this many times the tenants and the work. A
-// copy of tenant-7 is named tenant-7-x2. A fraction takes tenants of every
-// size, and scales their work to make the total exact.
-func (t Trace) Grown(factor float64) Trace {
+// Grown is the same period with this many times the tenants and the work. The
+// copies keep their originals' rules in the policy, which may be nil. A fraction
+// takes tenants of every size, and scales their work to make the total exact.
+func (t Trace) Grown(factor float64, policy *plan.Policy) Trace {
 	begin, end := t.Period()
+	namer := newNamer(policy)
 	random := rand.New(rand.NewPCG(1, 2))
 	var arrivals []Arrival
 	for round := 0; float64(round) < factor; round++ {
 		part := t.sample(min(1, factor-float64(round)))
 		if round > 0 {
-			delays, suffix := map[string]time.Duration{}, "-x"+strconv.Itoa(round+1)
+			delays, names := map[string]time.Duration{}, map[string]string{}
 			for _, name := range t.Indexers() {
 				delays[name] = time.Duration(random.Int64N(int64(copySpread))).Truncate(time.Second)
+				names[name] = namer.copyOf(name, "-x"+strconv.Itoa(round+1))
 			}
 			for i, a := range part {
-				part[i].At, part[i].Indexer = begin.Add((a.At.Sub(begin)+delays[a.Indexer])%end.Sub(begin)), a.Indexer+suffix
+				part[i].At, part[i].Indexer = begin.Add((a.At.Sub(begin)+delays[a.Indexer])%end.Sub(begin)), names[a.Indexer]
 			}
 		}
 		arrivals = append(arrivals, part...)

@@ -2,13 +2,10 @@ package simulate
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
-	"io"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
@@ -154,15 +151,4 @@ const longestGuess = 20 * time.Second
 func median[T any](values []T, compare func(a, b T) int) T {
 	slices.SortFunc(values, compare)
 	return values[len(values)/2]
-}
-
-// WriteTrace writes what ReadTrace reads.
-func WriteTrace(w io.Writer, trace Trace) error {
-	table := csv.NewWriter(w)
-	_ = table.Write(columnNames[:]) // Error reports any failure
-	for _, a := range trace.Arrivals {
-		_ = table.Write([]string{a.At.UTC().Format(time.RFC3339Nano), a.Indexer, strconv.Itoa(a.Documents), strconv.FormatFloat(float64(a.Work.Microseconds())/1e6, 'f', -1, 64)})
-	}
-	table.Flush()
-	return table.Error()
 }
