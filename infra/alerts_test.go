@@ -241,3 +241,15 @@ func TestNothingDropsTheHeartbeat(t *testing.T) {
 	equal(t, "sampling at ingestion", at(d.only(t, "Insights/components"), "properties", "SamplingPercentage"), 100.0)
 	equal(t, "the daily cap", at(d.only(t, "OperationalInsights/workspaces"), "properties", "workspaceCapping"), nil)
 }
+
+func TestTheHostLogsOnlyItsOwnWarnings(t *testing.T) {
+	levels := at(decode(t, indexpacer.App, "host.json")["logging"], "logLevel")
+	// Any default replaces the host's filter, which keeps out all but these four
+	// families. Azure.Core would then warn of each expected 404 and 409.
+	equal(t, "the default level", at(levels, "default"), nil)
+	for _, family := range []string{"Function", "Host", "Microsoft.Azure.WebJobs", "Worker"} {
+		equal(t, "the level of "+family, at(levels, family), "Warning")
+	}
+	advised := captures(`logLevel__(\w+)=`, runbook(t))
+	equal(t, "the levels that the runbook has users lower", advised, []string{"Host", "Function"})
+}
