@@ -209,7 +209,8 @@ func TestExactlyTheseRolesAreGranted(t *testing.T) {
 	const (
 		pacing  = "app: map[actions:[read */read indexers/write] notActions:[]]"
 		limited = "app: map[actions:[*] notActions:[delete */delete listAdminKeys/action regenerateAdminKey/action listQueryKeys/action " +
-			"createQueryKey/action indexes/write dataSources/write skillsets/write synonymMaps/write debugSessions/*]]"
+			"createQueryKey/action indexes/write aliases/write dataSources/write skillsets/write synonymMaps/write " +
+			"knowledgeSources/write knowledgeBases/write debugSessions/*]]"
 	)
 	always := []string{
 		"app: Monitoring Metrics Publisher on components/*",

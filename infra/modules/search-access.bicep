@@ -11,7 +11,7 @@ var on = 'Microsoft.Search/searchServices'
 var ownRoles = {
   limited: {
     name: 'indexpacer-limited'
-    description: 'Search Service Contributor without keys, deletion, or edits to indexes, data sources, skillsets and synonym maps.'
+    description: 'Search Service Contributor without keys, deletion, or edits to indexes, aliases, data sources, skillsets, synonym maps, knowledge sources and knowledge bases.'
     actions: ['${on}/*']
     notActions: [
       '${on}/delete'
@@ -21,15 +21,18 @@ var ownRoles = {
       '${on}/listQueryKeys/action'
       '${on}/createQueryKey/action'
       '${on}/indexes/write'
+      '${on}/aliases/write'
       '${on}/dataSources/write'
       '${on}/skillsets/write'
       '${on}/synonymMaps/write'
+      '${on}/knowledgeSources/write' // one makes an index, a data source and a skillset
+      '${on}/knowledgeBases/write'
       '${on}/debugSessions/*'
     ]
   }
   custom: {
     name: 'indexpacer'
-    description: 'Reads statistics and definitions, and runs indexers. It has no keys and no documents, and deletes nothing.'
+    description: 'Reads statistics and definitions, and runs indexers. It has no keys, and can neither query nor delete.'
     // Azure has no narrower action for running an indexer.
     actions: ['${on}/read', '${on}/*/read', '${on}/indexers/write']
     notActions: []
