@@ -91,6 +91,8 @@ type Indexer struct {
 	RunsOutside bool    `json:"runsOutside,omitempty"`
 	Streak      Streak  `json:"streak,omitzero"`
 	Failed      Failure `json:"failed,omitzero"`
+	// Moved spans the unserved requests for renamed directories, whose files no run takes.
+	Moved Stretch `json:"moved,omitzero"`
 }
 
 // Streak is what has gone wrong since the latest success.

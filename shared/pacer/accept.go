@@ -10,7 +10,6 @@ import (
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
-	"github.com/indexpacer/indexpacer/shared/report"
 )
 
 // loggedIDs bounds the request ids in one line of the log.
@@ -53,20 +52,25 @@ func (p *Pacer) accept(ctx context.Context, arrivals []arrival, hurried bool) er
 func (c *change) record(name string, arrivals []*arrival, calendar calendar, listed bool) {
 	service, ix := c.EditService(), c.Edit(name)
 	ix.Known = ix.Known || listed
-	late := 0
+	late := Settlement{Indexer: name, Through: ix.ServedThrough}
 	for _, a := range arrivals {
 		a.date = calendar.date(a.enqueued(), c.now, plan.Latest(ix.ServedThrough, ix.Run.Covers))
 		service.Today.Requests++
 		if !a.date.After(ix.ServedThrough) {
-			late++
+			if late.Requests++; a.moved() {
+				late.FailedItems++
+			}
 			continue
+		}
+		if a.moved() {
+			noteMove(ix, a.date)
 		}
 		batch := plan.BatchOf(a.Request, a.date)
 		plan.Arrived(&service.Memory, &ix.Indexer, batch)
 		ix.Demand = ix.Demand.With(batch, ix.Run.Covers)
 	}
-	if late > 0 {
-		c.emitSettlement(Settlement{Indexer: name, State: report.Served, Through: ix.ServedThrough, Requests: late})
+	if late.Requests > 0 {
+		c.emitServed(late)
 	}
 	demand := ix.Demand
 	c.notify(zerolog.DebugLevel, "recorded", "recorded requests", func(e *zerolog.Event) {

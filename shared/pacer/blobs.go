@@ -48,19 +48,6 @@ func (p *Pacer) fedBy(ctx context.Context, router plan.Router, blob request.Blob
 	return router.Indexers(blob, existing), err
 }
 
-// reportMoves lists renamed directories among the rejected messages, where
-// operators and the alert look. Their runs still take any file that is new.
-func (p *Pacer) reportMoves(ctx context.Context, recorded []arrival) error {
-	var moves []ledger.Rejected
-	for _, a := range recorded {
-		// A directory's arrivals, one for each indexer that it feeds, are adjacent.
-		if a.moved() && (len(moves) == 0 || moves[len(moves)-1].MessageID != a.ID) {
-			moves = append(moves, ledger.Rejected{MessageID: a.ID, Enqueued: a.date, Detail: request.MovedAdvice})
-		}
-	}
-	return p.putRejected(ctx, moves)
-}
-
 // countUnmatched notes the blob events that fed no indexer.
 func (c *change) countUnmatched(blobs []*arrival) {
 	service := c.EditService()

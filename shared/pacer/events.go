@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
-	"github.com/indexpacer/indexpacer/shared/plan"
 	"github.com/indexpacer/indexpacer/shared/report"
 )
 
@@ -68,26 +67,16 @@ func (c *change) emit(kind, subject string, data any) {
 	})
 }
 
-func (c *change) emitSettlement(s Settlement) {
-	kind := EventServed
-	if s.Service = c.pacer.config.Service; s.State == report.Failed {
-		kind = EventFailed
-	}
+func (c *change) emitSettlement(kind string, s Settlement) {
+	s.Service = c.pacer.Name()
 	c.emit(kind, s.Indexer, s)
 }
 
-// emitServed tells of the requests that a run serves, those given up earlier too.
-func (c *change) emitServed(ix *ledger.Indexer, worked plan.Batch, through time.Time, failedItems int) {
-	served := Settlement{Indexer: ix.Name, State: report.Served, Through: through, Requests: worked.Requests, FailedItems: failedItems}
-	if failed := ix.Failed.Requests; !failed.First.After(through) {
-		served.Requests += failed.Requests
+func (c *change) emitServed(s Settlement) {
+	if s.State = report.Served; s.FailedItems > 0 {
+		s.State = report.ServedWithErrors
 	}
-	if failedItems > 0 {
-		served.State = report.ServedWithErrors
-	}
-	if served.Requests > worked.Refreshes {
-		c.emitSettlement(served)
-	}
+	c.emitSettlement(EventServed, s)
 }
 
 // emitLevel tells of the budget when it passes a mark. Within a window it only

@@ -47,6 +47,24 @@ func TestBlobEventsFeedIndexersAndTheRestAreCounted(t *testing.T) {
 	r.equal("acme-docs zeta-docs", receipts[0].Indexer+" "+receipts[1].Indexer)
 }
 
+func TestTheEventForARenamedDirectorySaysThatItIsNotSearchable(t *testing.T) {
+	r := newRig(t, standin.Config{}, 0, "docs")
+	r.apply(plan.Policy{Rules: []plan.Rule{{Match: "docs", BlobPrefix: "uploads/"}}})
+	rename := r.message(`{"eventType": "Microsoft.Storage.DirectoryRenamed", "data": {
+		"sourceUrl": "https://contoso.dfs.core.windows.net/staging/a", "destinationUrl": "https://contoso.dfs.core.windows.net/uploads/a"}}`)
+	r.dispatch(rename)
+	r.wait(2 * time.Minute)
+	r.change("docs", time.Second)
+	r.wait(2 * time.Minute)
+	r.dispatch(rename) // A redelivery is told of again.
+
+	var states []any
+	for _, event := range r.events {
+		states = append(states, event.Data.(map[string]any)["state"])
+	}
+	r.equal([]any{"served_with_errors", "served", "served_with_errors"}, states)
+}
+
 func TestRefreshesAreSpreadOverTheirInterval(t *testing.T) {
 	r := newRig(t, standin.Config{Overhead: time.Second}, plan.DefaultLookback, append(names(13), "other")...)
 	r.model.SetDisabled("tenant-0012", true)

@@ -34,7 +34,7 @@ func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how le
 	advanced := false
 	switch how {
 	case ledger.Succeeded:
-		c.emitServed(ix, worked, through, execution.FailedItems)
+		c.announce(ix, worked, through, max(execution.FailedItems, len(execution.Errors)))
 		serve(ix, through, rest)
 		advanced, served = true, worked.Requests
 	case ledger.Capped:
@@ -62,6 +62,20 @@ func (c *change) conclude(ix *ledger.Indexer, execution search.Execution, how le
 		})
 	}
 	return served
+}
+
+// announce tells of the requests that a run serves, those given up earlier too.
+func (c *change) announce(ix *ledger.Indexer, worked plan.Batch, through time.Time, failedItems int) {
+	served := Settlement{Indexer: ix.Name, Through: through, Requests: worked.Requests, FailedItems: failedItems}
+	if failed := ix.Failed.Requests; !failed.First.After(through) {
+		served.Requests += failed.Requests
+	}
+	if takeMoves(ix, through) {
+		served.FailedItems++
+	}
+	if served.Requests > worked.Refreshes {
+		c.emitServed(served)
+	}
 }
 
 // serve settles every request dated up to through, those given up earlier too.

@@ -98,7 +98,7 @@ func (c *change) fail(ix *ledger.Indexer, through time.Time, cause, detail strin
 	}
 	ix.Demand = rest
 	ix.Failed = ledger.Failure{Requests: ix.Failed.Requests.Merge(failed), At: c.now, Cause: cause, Detail: detail}
-	c.emitSettlement(Settlement{Indexer: ix.Name, State: report.Failed, Through: failed.Last, Requests: failed.Requests, Reason: cause, Detail: detail})
+	c.emitSettlement(EventFailed, Settlement{Indexer: ix.Name, State: report.Failed, Through: failed.Last, Requests: failed.Requests, Reason: cause, Detail: detail})
 	name := ix.Name
 	c.notify(zerolog.ErrorLevel, "requests_failed", "gave up requests", func(e *zerolog.Event) {
 		e.Str("indexer", name).Int("requests", failed.Requests).Str("cause", cause).Str("detail", detail)
