@@ -22,7 +22,7 @@ type Blob struct {
 
 // MovedAdvice is why a run does not make a Moved directory searchable.
 const MovedAdvice = "a directory was renamed, which leaves its files' timestamps as they were, so the indexer passes over them: " +
-	"update their metadata or write them again, or reset the indexer"
+	"update their metadata or write them again, or reset the indexer, and then send a request for it"
 
 // Events leave #, % and ? in a name unescaped, so url.Parse would cut it short
 // or refuse it. A ? begins a query only if a parameter follows.
