@@ -11,6 +11,7 @@ import (
 
 	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
 	"github.com/indexpacer/indexpacer/shared/request"
+	"github.com/indexpacer/indexpacer/shared/words"
 )
 
 // wishes is what the command line and its lists ask for.
@@ -51,7 +52,21 @@ func (c *enqueueCommand) gather(ctx context.Context, con *console) (wishes, erro
 		}
 		wanted.named = append(wanted.named, listed...)
 	}
+	remarkOnBadHints(con, wanted.named)
 	return wanted, nil
+}
+
+// remarkOnBadHints does not refuse the list, since a request is worth more than its hint.
+func remarkOnBadHints(con *console, requests []request.Request) {
+	var bad []string
+	for _, r := range requests {
+		if r.BadHint != "" {
+			bad = append(bad, r.Indexer+" has "+r.BadHint)
+		}
+	}
+	if len(bad) > 0 {
+		con.remark("The value of documents is not a count in %s, and is left out: %s.", words.Plural(len(bad), "request"), words.FirstFew(bad))
+	}
 }
 
 func (w *wishes) add(arg string) error {

@@ -135,3 +135,13 @@ func TestAPatternSaysWhyTheServiceCouldNotBeListed(t *testing.T) {
 	app.Search.Throttle(1, http.StatusForbidden)
 	sh.run(exitFailure, "enqueue", "a*").remarks("search service answered 403")
 }
+
+func TestEnqueueNamesAHintThatIsNoCountAndSendsTheRequest(t *testing.T) {
+	_, sh := startApp(t, "a", "b", "c", "d")
+	sh.piping("indexer,documents\na,infinity\nb,#REF!\nc,12\nd,\n").run(0, "enqueue").
+		remarks(`documents is not a count in 2 requests, and is left out: a has "infinity", b has "#REF!"`, "Sent 4 requests")
+	sh.piping(`[{"indexer": "a", "documents": -5}]`).run(0, "enqueue").remarks(`a has "-5"`, "Sent 1 request")
+	if said := sh.piping("indexer,documents\na,0\nb,\n").run(0, "enqueue").stderr; strings.Contains(said, "documents") {
+		t.Errorf("remarked %q", said)
+	}
+}

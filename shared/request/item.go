@@ -64,9 +64,8 @@ func readFields(object json.RawMessage) (fields, error) {
 		if !ok && isTextField(key) {
 			return nil, notText(key, value)
 		}
-		if key == "documents" && value[0] != '"' {
-			// In a JSON number a dot never groups digits.
-			text = strconv.Itoa(clampCount(text))
+		if key == "documents" && value[0] != '"' && string(value) != "null" {
+			text = unquotedHint(value)
 		}
 		if err := found.set(key, text); err != nil {
 			return nil, err
@@ -98,7 +97,13 @@ func scalar(value json.RawMessage) (text string, ok bool) {
 }
 
 func (f fields) request() (Request, error) {
-	request := Request{Documents: documents(f["documents"])}
+	var request Request
+	if hint := trim(f["documents"]); hint != "" {
+		var ok bool
+		if request.Documents, ok = documents(hint); !ok {
+			request.BadHint = excerpt(hint)
+		}
+	}
 	var errs [4]error
 	request.Indexer, errs[0] = IndexerName(f["indexer"])
 	request.ID, errs[1] = ID(f["id"])
@@ -110,24 +115,37 @@ func (f fields) request() (Request, error) {
 	return request, nil
 }
 
-// thousands matches a whole number with its digits in groups of three.
-var thousands = regexp.MustCompile(`^[1-9]\d{0,2}([,.'\pZ]\d{3})+$`)
+var (
+	// thousands matches a whole number with its digits in groups of three.
+	thousands = regexp.MustCompile(`^[1-9]\d{0,2}([,.'\pZ]\d{3})+$`)
+	// decimal leaves out what only ParseFloat takes for a number, such as "infinity".
+	decimal = regexp.MustCompile(`^\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+)
 
 // documents reads the hint. A request is worth more than its hint, so what is
 // too large is clamped and what is no count at all is taken as unsaid.
-func documents(text string) int {
-	if text = norm.NFKC.String(trim(text)); thousands.MatchString(text) {
+func documents(text string) (count int, ok bool) {
+	if text = norm.NFKC.String(text); thousands.MatchString(text) {
 		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
 	}
 	return clampCount(text)
 }
 
-func clampCount(number string) int {
-	// ParseFloat gives 0 for what it can't read, and infinity on overflow.
-	if count, _ := strconv.ParseFloat(number, 64); count > 0 {
-		return int(math.Ceil(min(count, MaxDocuments)))
+// unquotedHint is the text of a hint that is no JSON string. In a JSON number a
+// dot never groups digits.
+func unquotedHint(value json.RawMessage) string {
+	if count, ok := clampCount(string(value)); ok {
+		return strconv.Itoa(count)
 	}
-	return 0
+	return string(value)
+}
+
+func clampCount(text string) (count int, ok bool) {
+	if !decimal.MatchString(text) {
+		return 0, false
+	}
+	number, _ := strconv.ParseFloat(text, 64) // infinity on overflow
+	return int(math.Ceil(min(number, MaxDocuments))), true
 }
 
 // notText names what a field held in place of text.

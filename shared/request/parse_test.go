@@ -134,11 +134,17 @@ func TestNoHintLosesARequest(t *testing.T) {
 	for hint, want := range map[string]int{
 		`12`: 12, `"12"`: 12, `12.0`: 12, `1.2e3`: 1200, `0.2`: 1, `"1,200"`: 1200, `"1.200.000"`: 1_200_000, `"1 200"`: 1200,
 		`1.500`: 2, `"１２"`: 12, `1e18`: request.MaxDocuments, `1e999`: request.MaxDocuments,
-		`-5`: 0, `"NaN"`: 0, `"many"`: 0, `""`: 0, `true`: 0, `[1]`: 0,
+		`0`: 0, `""`: 0, `null`: 0,
 	} {
 		t.Run(hint, func(t *testing.T) {
 			got, err := request.Parse([]byte(`{"indexer":"a","documents":` + hint + `}`))
 			wantRequests(t, got, err, requests{{Indexer: "a", Documents: want}})
+		})
+	}
+	for _, hint := range []string{`-5`, `"NaN"`, `"infinity"`, `"+Inf"`, `"0x1p4"`, `"many"`, `true`, `[1]`} {
+		t.Run(hint, func(t *testing.T) {
+			got, err := request.Parse([]byte(`{"indexer":"a","documents":` + hint + `}`))
+			wantRequests(t, got, err, requests{{Indexer: "a", BadHint: `"` + strings.Trim(hint, `"`) + `"`}})
 		})
 	}
 }

@@ -42,6 +42,8 @@ type Request struct {
 	// Documents is the sender's guess at how many changed, or 0.
 	Documents int      `json:"documents,omitempty"`
 	Priority  Priority `json:"priority,omitempty"`
+	// BadHint quotes what stood for Documents and was no count, to tell the sender.
+	BadHint string `json:"-"`
 	// Service is a configured service's name, in lower case, or empty.
 	Service string `json:"service,omitempty"`
 	// Blob is set instead of Indexer by a storage event, whose ID is the blob's URL.
