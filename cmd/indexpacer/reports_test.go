@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -112,4 +114,18 @@ func TestPolicyCommands(t *testing.T) {
 		sh.piping(sh.run(0, args...).stdout).run(0, "policy", "apply", "-")
 		sh.run(0, "policy", "show").prints(understood)
 	}
+}
+
+func TestStatusCountsWhatWaitsInAnAppThatGivesNoBacklog(t *testing.T) {
+	app, sh := startApp(t, "a", "b")
+	sh.run(0, "enqueue", "a", "a", "b")
+	// The first release lists all that wait, whatever the query says.
+	older := serverWith(t, func(w http.ResponseWriter, r *http.Request) {
+		r.URL.RawQuery = ""
+		answer := httptest.NewRecorder()
+		app.Config.Handler.ServeHTTP(answer, r)
+		fmt.Fprint(w, strings.Replace(answer.Body.String(), `"backlog":`, `"other":`, 1))
+	})
+	sh.run(0, "status", "--url", older).prints("Waiting: 3 requests for 2 indexers", "Why: 2 indexers")
+	sh.run(0, "status", "--json", "--url", older).prints(`"waiting": 2`)
 }

@@ -56,10 +56,24 @@ func (a App) Statuses(ctx context.Context, waiting int) ([]ServiceStatus, error)
 		if i == 0 && waiting == 0 {
 			call = one.Status()
 		}
-		reading.Go(func() { s.Status, s.Raw, s.Err = call.DoRaw(ctx) })
+		reading.Go(func() {
+			if s.Status, s.Raw, s.Err = call.DoRaw(ctx); s.Backlog.Indexers == 0 {
+				s.Backlog = backlogOf(s.Waiting)
+			}
+		})
 	}
 	reading.Wait()
 	return all, nil
+}
+
+// backlogOf counts for an app that gives no backlog, and so lists all that waits.
+func backlogOf(waiting []report.WaitStatus) report.Backlog {
+	backlog := report.Backlog{Indexers: len(waiting), Reasons: map[plan.Reason]int{}}
+	for _, wait := range waiting {
+		backlog.Requests += wait.Requests
+		backlog.Reasons[wait.Reason]++
+	}
+	return backlog
 }
 
 // WholePolicy reads the policy in order to store it again, and so refuses one
