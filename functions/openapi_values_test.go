@@ -48,7 +48,7 @@ func TestOpenAPIHasEachQueryParameter(t *testing.T) {
 			described = append(described, p.Name)
 		}
 	}
-	if diff := cmp.Diff(inSource(t, "*/*.go", `(?:Query\(\)\.Get\(|reply\.Count\(r, )"(\w+)"`), set(described)); diff != "" {
+	if diff := cmp.Diff(inSource(t, "*/*.go", `(?:Param|Count)\(r, "(\w+)"`), set(described)); diff != "" {
 		t.Errorf("(-code +document):\n%s", diff)
 	}
 }

@@ -148,3 +148,15 @@ func TestAnActionsBodyMayComeFromAWindowsFile(t *testing.T) {
 		decode[any](call(t, app, "PUT /api/control/pause", saved), http.StatusOK)
 	}
 }
+
+func TestAParametersNameMayBeInAnyLetterCase(t *testing.T) {
+	app := apptest.StartServices(t, []string{"east", "west"}, "a")
+	decode[any](call(t, app, "PUT /api/control/pause?Service=west", `{"indexer":"*"}`), http.StatusOK)
+	for query, want := range map[string]int{"": 0, "?SERVICE=west": 1} {
+		if status := decode[report.Status](call(t, app, "GET /api/status"+query, ""), http.StatusOK); len(status.Pauses) != want {
+			t.Errorf("%q: %s has the pauses %v", query, status.Service, status.Pauses)
+		}
+	}
+	decode[any](call(t, app, "POST /api/requests", `{"indexer":"a","id":"Up/7"}`), http.StatusAccepted)
+	decode[any](call(t, app, "GET /api/indexers/a/requests?ID=Up%2F7", ""), http.StatusOK)
+}

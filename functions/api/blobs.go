@@ -24,7 +24,7 @@ func ExplainBlob(fleet pacer.Fleet, w http.ResponseWriter, r *http.Request) erro
 		}
 		fleet = pacer.Fleet{engine}
 	}
-	event, err := request.ParseBlobURL(r.URL.Query().Get("url"))
+	event, err := request.ParseBlobURL(reply.Param(r, "url"))
 	if err != nil {
 		return reply.NewProblem(http.StatusBadRequest, "url: "+err.Error())
 	}

@@ -11,5 +11,5 @@ import (
 // Checks examines the set-up as the app's own identity, which nobody outside can.
 // It goes round the engine, to try each connection by itself.
 func Checks(settings config.Settings, credentials config.Credentials, w http.ResponseWriter, r *http.Request) error {
-	return reply.JSON(w, http.StatusOK, doctor.Examine(r.Context(), settings, r.URL.Query().Get("service"), credentials))
+	return reply.JSON(w, http.StatusOK, doctor.Examine(r.Context(), settings, reply.Param(r, "service"), credentials))
 }

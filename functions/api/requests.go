@@ -97,7 +97,7 @@ func Receipt(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error 
 	if err != nil {
 		return err
 	}
-	id, err := request.ID(cmp.Or(r.PathValue("id"), r.URL.Query().Get("id")))
+	id, err := request.ID(cmp.Or(r.PathValue("id"), reply.Param(r, "id")))
 	if err != nil {
 		return reply.BadRequest(err)
 	}

@@ -36,7 +36,7 @@ func Usage(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
 // Timeline gives the budget over a day, by default today, and past days' totals.
 func Timeline(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
 	var window time.Time
-	if day := r.URL.Query().Get("day"); day != "" {
+	if day := reply.Param(r, "day"); day != "" {
 		var err error
 		if window, err = time.Parse(time.DateOnly, day); err != nil {
 			return reply.NewProblem(http.StatusBadRequest, "day must be a date in the form YYYY-MM-DD")

@@ -18,7 +18,7 @@ func ApplyPolicy(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) er
 	if err != nil {
 		return reply.BadRequest(err)
 	}
-	if !strings.EqualFold(r.URL.Query().Get("force"), "true") {
+	if !strings.EqualFold(reply.Param(r, "force"), "true") {
 		stored, err := engine.Policy(r.Context())
 		if err != nil {
 			return err

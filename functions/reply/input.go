@@ -3,8 +3,11 @@ package reply
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/indexpacer/indexpacer/shared/request"
 )
@@ -21,9 +24,21 @@ func ReadMessage(r *http.Request) ([]byte, error) {
 	return body, nil
 }
 
+// Param reads a query parameter, whose name may be in any letter case. To pass
+// over ?Service= would turn an action on the wrong service.
+func Param(r *http.Request, name string) string {
+	query := r.URL.Query()
+	for _, key := range slices.Sorted(maps.Keys(query)) {
+		if strings.EqualFold(key, name) {
+			return query.Get(key)
+		}
+	}
+	return ""
+}
+
 // Service reads ?service=, which is empty for the default, or gives the Problem.
 func Service(r *http.Request) (string, error) {
-	name, err := request.ServiceName(r.URL.Query().Get("service"))
+	name, err := request.ServiceName(Param(r, "service"))
 	if err != nil {
 		return "", BadRequest(err)
 	}
@@ -32,7 +47,7 @@ func Service(r *http.Request) (string, error) {
 
 // Count reads a query parameter that runs from 1 to most, or gives the Problem.
 func Count(r *http.Request, name string, absent, most int) (int, error) {
-	text := r.URL.Query().Get(name)
+	text := Param(r, name)
 	if text == "" {
 		return absent, nil
 	}
