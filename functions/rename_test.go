@@ -34,6 +34,13 @@ func TestARenamedDirectoryIsNeverCalledSearchable(t *testing.T) {
 			t.Errorf("%s: the story is %q, and the failures are %s", moved, story, failures.body)
 		}
 	}
+	// A file in it has had no event of its own, and asking for a run would not help.
+	for file, want := range map[string]string{"docs/posted/q1/a b.pdf": "or reset the indexer", "docs/old/a.pdf": "no event for it has come"} {
+		story := decode[report.BlobExplanation](call(t, app, "GET /api/blobs?url="+url.QueryEscape(container+file), ""), http.StatusOK).Story
+		if !strings.Contains(story[0], want) {
+			t.Errorf("%s: the story is %q", file, story)
+		}
+	}
 	// A rename that feeds no indexer is nobody's trouble.
 	if listed := decode[report.Failures](failures, http.StatusOK).Rejected; len(listed) != 2 || strings.Count(app.Log(), `"event":"rejected"`) != 2 {
 		t.Errorf("listed %+v, and logged:\n%s", listed, app.Log())

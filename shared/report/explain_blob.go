@@ -45,12 +45,25 @@ func (r *Reader) ExplainBlob(ctx context.Context, event request.Request) (BlobEx
 		if err != nil {
 			return e, err
 		}
-		e.Feeds, e.Story = append(e.Feeds, feed), append(e.Story, feed.story(indexer)...)
+		story := feed.story(indexer)
+		if feed.Receipt == nil {
+			directory, err := r.movedAbove(ctx, indexer, event.ID)
+			if err != nil {
+				return e, err
+			}
+			if directory != "" {
+				story = []string{fmt.Sprintf("It feeds %s, and has had no event of its own. It lies in %s: %s.", indexer, directory, request.MovedAdvice)}
+			}
+		}
+		e.Feeds, e.Story = append(e.Feeds, feed), append(e.Story, story...)
 	}
 	if len(e.Feeds) == 0 {
 		e.Story = []string{
 			fmt.Sprintf("No rule's blobPrefix matches %s in account %s, so its events start nothing.", event.Blob.Path, event.Blob.Account),
 			fmt.Sprintf("%s matched nothing today. Add a rule with `indexpacer policy apply`, then enqueue its indexer.", words.Plural(unmatched, "event")),
+		}
+		if len(router) > 0 {
+			e.Story = append(e.Story, "If a rule seems to fit: letter case counts, and a folder that stands for {tenant} may hold only letters, digits, dashes and underscores.")
 		}
 	}
 	return e, nil
@@ -68,6 +81,22 @@ func (r *Reader) feed(ctx context.Context, indexer string, event request.Request
 	}
 	feed.Explanation, err = r.Explain(ctx, indexer)
 	return feed, err
+}
+
+// movedAbove gives the URL of a directory that holds the blob and has lately
+// been renamed into place, if there is one.
+func (r *Reader) movedAbove(ctx context.Context, indexer, id string) (string, error) {
+	const slashesUpToContainer = 3
+	for strings.Count(id, "/") > slashesUpToContainer {
+		id = id[:strings.LastIndexByte(id, '/')]
+		switch receipt, err := r.ledger.Receipt(ctx, indexer, id); {
+		case receipt.Moved:
+			return id, nil
+		case err != nil && !errors.Is(err, ledger.ErrNotFound):
+			return "", err
+		}
+	}
+	return "", nil
 }
 
 // mentions reports whether an item's key names a blob. The service gives its URL,

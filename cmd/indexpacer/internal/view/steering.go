@@ -26,7 +26,7 @@ func (s Screen) Failures(failures report.Failures) string {
 		})
 	}
 	if len(failures.Rejected) > 0 {
-		p.section("Rejected messages, newest first, which their senders must mend and send again:")
+		p.section("Rejected messages, newest first, which \"indexpacer retry\" can't mend:")
 		p.row("", "MESSAGE", "SENT (UTC)", "CAUSE")
 		firstRows(s, &p, failures.Rejected, func(rejected ledger.Rejected) {
 			p.row("", rejected.MessageID, utcTime(rejected.Enqueued), rejected.Detail)
