@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -270,4 +271,24 @@ func TestTheThemeFollowsTheSystemUntilOneIsChosen(t *testing.T) {
 	b.see("h1", "Waiting")
 	b.do(chromedp.Click("#theme"), chromedp.Reload())
 	b.until("!" + isDark)
+}
+
+func TestAMistypedIndexerIsNotShownAsIdle(t *testing.T) {
+	b := open(t, ordinaryDay(t).url+"#/indexers/faild")
+	b.see(".story", "has no indexer named faild")
+	if text := evaluate[string](b, `document.querySelector('main').innerText`); strings.Contains(text, "Idle") || strings.Contains(text, "Pause") {
+		t.Errorf("the page reads %q", text)
+	}
+}
+
+func TestAStartOnALaterDayHasItsDate(t *testing.T) {
+	s := newSite(t)
+	s.Search.Add("a")
+	s.Search.Spend(24 * time.Hour)
+	s.change(time.Minute, "a")
+	s.Tick(2)
+	b := open(t, s.url)
+	b.see(inCard("Waiting"), "Mar 2, 00:0")
+	b.visit("indexers/a", "a")
+	b.see(".tiles", "Mar 2, 00:0")
 }

@@ -67,6 +67,7 @@ interface IndexerStatus {
 }
 
 interface Explanation extends IndexerStatus {
+  unknown?: boolean;
   story: string[];
   wait?: WaitStatus;
   failed?: FailedRequests;

@@ -19,20 +19,23 @@ export function indexer(name) {
     title: name,
     section: 'indexers',
     load: () => Promise.all([get(path), get(`${path}/runs?limit=${runsShown}`)]),
-    view: ({ now }, [ix, { runs }]) => [
+    view: ({ now }, [ix, { runs }]) => (ix.unknown ? [heading(ix.indexer, ''), story(ix)] : [
       heading(ix.indexer, [stateOf(ix), ix.tenant !== ix.indexer && ` Tenant ${ix.tenant}`], actions(ix)),
-      h('section.card.story', { 'aria-label': 'Explanation' }, ix.story.map((sentence) => h('p', {}, withCommands(sentence)))),
+      story(ix),
       h('dl.tiles', {},
-        tile('Next run', ix.wait ? startsIn(ix.wait, now) : '–', ix.wait ? startRange(ix.wait) : 'none is planned'),
+        tile('Next run', ix.wait ? startsIn(ix.wait, now) : '–', ix.wait ? startRange(ix.wait, now) : 'none is planned'),
         tile('Unserved requests', count(ix.requests), `${count(ix.failedRequests ?? 0)} failed`),
         tile('Runtime today', duration(ix.seconds), `in ${plural(ix.runs, 'run')}`),
         tile('Searchable up to', ix.servedThrough ? ago(ix.servedThrough, now) : '–', ix.servedThrough ? `${moment(ix.servedThrough)} UTC` : 'no run has served it')),
       card('Latest runs', null, runs.length > 0 ? runTable(runs) : empty('No finished run is on record.')),
       ix.rule && card('Its rule in the policy', null,
         h('dl.rule', {}, Object.entries(ix.rule).map(([key, value]) => h('div', {}, h('dt.quiet', {}, key), h('dd', {}, h('code', {}, value)))))),
-    ],
+    ]),
   };
 }
+
+/** @param {Explanation} ix */
+const story = (ix) => h('section.card.story', { 'aria-label': 'Explanation' }, ix.story.map((sentence) => h('p', {}, withCommands(sentence))));
 
 /** @param {string} sentence quotes a command in backticks */
 const withCommands = (sentence) => sentence.split(/`(indexpacer [^`]+)`/).map((part, i) => (i % 2 ? h('code', {}, part) : part));

@@ -117,13 +117,13 @@ function waiting({ waiting: rows, now }) {
   if (rows.length === 0) return empty('Nothing is waiting.');
   /** @param {WaitStatus} wait */
   const note = (wait) => (rows[rows.indexOf(wait) - 1]?.detail === wait.detail
-    ? `Its run should take about ${duration(wait.costSeconds)}`
+    ? `Its run should take up to ${duration(wait.costSeconds)}`
     : capital(wait.detail));
   return table([
     { name: 'Indexer', cell: (w) => [indexerLink(w.indexer), h('small', {}, plural(w.requests, 'request'))] },
     { name: 'Why', kind: 'prose', cell: (w) => [badge(w.reason), w.expedited && badge('expedited'), h('small', {}, note(w))] },
     { name: 'Waited', kind: 'number', cell: (w) => duration(secondsBetween(w.since, now)) },
-    { name: 'Starts', kind: 'number', cell: (w) => [startsIn(w, now), h('small', {}, startRange(w))] },
+    { name: 'Starts', kind: 'number', cell: (w) => [startsIn(w, now), h('small', {}, startRange(w, now))] },
   ], rows, (w) => w.indexer);
 }
 

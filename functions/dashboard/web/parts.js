@@ -1,7 +1,7 @@
 // The pieces that several pages are made of.
 
 import { h, svg } from './dom.js';
-import { clock, label, until } from './format.js';
+import { clock, date, label, moment, until } from './format.js';
 import { link } from './route.js';
 
 /** @type {(title: string, lead?: Child, aside?: Child) => Element} */
@@ -47,13 +47,13 @@ export const bar = (share) =>
 /** @type {(wait: {estimatedStart?: string}, now: string) => string} */
 export const startsIn = (wait, now) => (wait.estimatedStart ? until(wait.estimatedStart, now) : 'unknown');
 
-/** @param {WaitStatus} wait */
-export function startRange({ earliestStart, latestStart, estimatedStart }) {
+/** @type {(wait: WaitStatus, now: string) => string} */
+export function startRange({ earliestStart, latestStart, estimatedStart }, now) {
   if (!estimatedStart) return '';
   const [from, to] = [earliestStart ?? estimatedStart, latestStart ?? estimatedStart];
-  const days = Math.floor(Date.parse(to) / 86_400_000) - Math.floor(Date.parse(from) / 86_400_000);
-  const spansADay = Date.parse(to) - Date.parse(from) >= 86_400_000;
-  return `${[...new Set([clock(from), clock(to) + (spansADay ? ` +${days}d` : '')])].join('–')} UTC`;
+  /** @type {(time: string, before: string) => string} */
+  const after = (time, before) => (date(time) === date(before) ? clock(time) : moment(time));
+  return `${after(from, now)}${moment(to) === moment(from) ? '' : `–${after(to, from)}`} UTC`;
 }
 
 /**
