@@ -530,7 +530,7 @@ components:
         since: {type: string, format: date-time}
         reason: {type: string, description: A name such as no_budget. More may be added.}
         detail: {type: string}
-        costSeconds: {type: number, description: What its next run should take.}
+        costSeconds: {type: number, description: "What its next run will reserve: a length that it seldom passes."}
         expedited: {type: boolean}
     Consumer:
       description: An indexer's finished runs in one day.

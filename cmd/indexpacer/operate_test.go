@@ -80,7 +80,7 @@ func TestExplainFollowsABlobAndKeepsItsSignatureHere(t *testing.T) {
 	}
 	app.Tick(3)
 	sh.run(0, "explain", "--blob", blob+"?sig=secret").prints("could not index it: it is encrypted")
-	sh.run(0, "explain", stray).prints("No rule's blobPrefix matches")
+	sh.run(0, "explain", stray).prints("No rule's blobPrefix matches", "letter case counts")
 	sh.run(0, "explain", "a").prints("Items that failed in its last run: " + blob + " it is encrypted")
 	sh.run(0, "status").prints("Unmatched 1 blob event today", stray)
 }
@@ -91,7 +91,8 @@ func TestPlanSortsWaitsByWhenTheyStartAndChangesNothing(t *testing.T) {
 	sh.run(0, "plan").prints("nothing is planned")
 	sh.run(0, "pause", "held")
 	sh.run(0, "enqueue", "a", "held")
-	sh.run(0, "plan").prints("Later today: 1 run", "lookback", "Not up to the planner: 1 run", "unknown paused")
+	sh.run(0, "plan").prints("Later today: 1 run, costing up to", "lookback", "Not up to the planner: 1 run", "unknown paused")
+	sh.run(0, "explain", "a").prints("Its run should cost up to")
 	app.Skip(time.Minute)
 	sh.run(0, "plan").prints("Now: 1 run")
 	if calls := app.Search.Record().Calls; len(calls) > 0 {
@@ -187,4 +188,17 @@ func TestStatusShowsTheOtherServicesWhenOneCannotBeRead(t *testing.T) {
 	newShell(t).run(exitFailure, "status", "--url", host, "--json").remarks("503")
 	failing.Store("west")
 	newShell(t).run(0, "status", "--url", host, "--json").prints(`"service": "west", "error": "the app answered 503`)
+}
+
+func TestAMistypedNameIsNotTakenForDone(t *testing.T) {
+	app, sh := startApp(t, "tenant-1", "unused")
+	sh.run(0, "enqueue", "tenant-1")
+	app.Tick(5)
+	sh.run(0, "pause", "tennant-1").remarks("has no indexer named tennant-1. Close to it: tenant-1.")
+	sh.run(0, "forget", "tennant-1", "--yes").remarks("No indexer named tennant-1 is on record. Close to it: tenant-1.")
+	for _, args := range [][]string{{"pause", "unused"}, {"pause", "later-*"}, {"resume", "tennant-1"}, {"forget", "tenant-1", "--yes"}} {
+		if said := sh.run(0, args...).stderr; strings.Contains(said, "indexer named") {
+			t.Errorf("%q remarked %q", args, said)
+		}
+	}
 }

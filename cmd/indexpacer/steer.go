@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/indexpacer/indexpacer/cmd/indexpacer/internal/client"
@@ -36,7 +38,12 @@ func (c someIndexers) act(ctx context.Context, con *console, verb string) error 
 	if err != nil {
 		return err
 	}
-	return show(ctx, con, c.JSON, app.Act(verb, pattern), view.Done)
+	err = show(ctx, con, c.JSON, app.Act(verb, pattern), view.Done)
+	// A name may be paused before its indexer exists, but more often it is mistyped.
+	if err == nil && verb == "pause" && !strings.ContainsAny(pattern, "*?") {
+		fmt.Fprint(con.stderr, unknownName(ctx, app, pattern))
+	}
+	return err
 }
 
 type pauseCommand struct{ someIndexers }
@@ -112,12 +119,27 @@ func (c *forgetCommand) Run(ctx context.Context, con *console) error {
 	if err != nil {
 		return err
 	}
+	fmt.Fprint(con.stderr, unrecordedName(ctx, app, string(c.Indexer)))
 	if !c.Yes {
 		if err := con.confirm(ctx, "Erase the receipts, runs and usage of "+string(c.Indexer)+" for good?"); err != nil {
 			return err
 		}
 	}
 	return show(ctx, con, c.JSON, app.Act("forget", string(c.Indexer)), view.Done)
+}
+
+// unrecordedName says so if the app has no row for the name. A mistyped name
+// would otherwise read as a tenant that has been erased.
+func unrecordedName(ctx context.Context, app client.App, name string) string {
+	list, err := app.Indexers().Do(ctx)
+	kept := make([]string, len(list.Indexers))
+	for i, line := range list.Indexers {
+		kept[i] = line.Indexer
+	}
+	if err != nil || slices.Contains(kept, name) {
+		return ""
+	}
+	return view.NotOnRecord(name, kept)
 }
 
 type retryCommand struct {

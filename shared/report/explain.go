@@ -94,7 +94,7 @@ func (e *Explanation) tellPresent(budget BudgetStatus, now time.Time) {
 	case run != nil && run.Outside:
 		e.say("A run that something else started has been in flight for %s.", words.Roughly(now.Sub(run.Since)))
 	case run != nil:
-		e.say("A run for %s has been in flight for %s, and should take about %s.",
+		e.say("A run for %s has been in flight for %s, and should take up to %s.",
 			words.Plural(run.Requests, "request"), words.Roughly(now.Sub(run.Since)), words.RoughSeconds(run.EstimateSeconds))
 	case e.Wait == nil && e.Failed == nil:
 		e.say("No request waits for %s.", e.Indexer)
@@ -114,7 +114,7 @@ func (e *Explanation) tellPresent(budget BudgetStatus, now time.Time) {
 	if budget.Trouble != "" {
 		e.say("The latest reading of the budget failed: %s", budget.Trouble)
 	} else if budget.Limited && budget.Known {
-		e.say("Its run should cost about %s. %s of today's %s is free, and the budget resets in %s.", words.RoughSeconds(wait.CostSeconds),
+		e.say("Its run should cost up to %s. %s of today's %s is free, and the budget resets in %s.", words.RoughSeconds(wait.CostSeconds),
 			words.RoughSeconds(budget.FreeSeconds), words.RoughSeconds(budget.QuotaSeconds), words.Roughly(budget.WindowEnd.Sub(now)))
 	}
 	if e.AheadCount > 0 {

@@ -83,7 +83,7 @@ type WaitStatus struct {
 	Reason   plan.Reason `json:"reason"`
 	Detail   string      `json:"detail"`
 	StartEstimate
-	// CostSeconds is what its next run should take.
+	// CostSeconds is what its next run will reserve: a length that it seldom passes.
 	CostSeconds float64 `json:"costSeconds"`
 	Expedited   bool    `json:"expedited,omitempty"`
 }

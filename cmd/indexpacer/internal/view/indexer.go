@@ -44,7 +44,15 @@ func (s Screen) Explanation(e report.Explanation) string {
 // NoSuchIndexer answers for a name that is not among those that exist, with the
 // nearest that are.
 func NoSuchIndexer(name string, existing []string) string {
-	text := "The search service has no indexer named " + name + "."
+	return withNearNames("The search service has no indexer named "+name+".", name, existing)
+}
+
+// NotOnRecord is NoSuchIndexer for a name that is not among those that the app keeps.
+func NotOnRecord(name string, kept []string) string {
+	return withNearNames("No indexer named "+name+" is on record.", name, kept)
+}
+
+func withNearNames(text, name string, existing []string) string {
 	// A few slips of the hand, or a part of a name, such as its tenant.
 	least, near := min(max(len(name)/3, 1), 3), []string(nil)
 	for _, other := range existing {

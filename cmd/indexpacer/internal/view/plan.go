@@ -61,7 +61,7 @@ func (s Screen) planned(p *page, now time.Time, title string, waits []report.Wai
 	for _, wait := range waits {
 		cost += wait.CostSeconds
 	}
-	p.section(fmt.Sprintf("%s: %s, costing about %s", title, words.Plural(len(waits), "run"), words.RoughSeconds(cost)))
+	p.section(fmt.Sprintf("%s: %s, costing up to %s", title, words.Plural(len(waits), "run"), words.RoughSeconds(cost)))
 	p.row("", "INDEXER", "REQUESTS", "COST", "STARTS", "REASON")
 	firstRows(s, p, waits, func(wait report.WaitStatus) {
 		p.row("", wait.Indexer, wait.Requests, words.RoughSeconds(wait.CostSeconds), startsIn(now, wait.StartEstimate), wait.Reason)
