@@ -1,6 +1,7 @@
 package request
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ func ReadList(r io.Reader) ([]Request, error) {
 	}
 	if len(data) > MaxListBytes {
 		return nil, fmt.Errorf("the list is larger than %d MB: split it", MaxListBytes>>20)
+	}
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return nil, errors.New("the list is a workbook or a zip file, and not text: save it as CSV")
 	}
 	text, err := Text(data)
 	if err != nil {

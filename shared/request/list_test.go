@@ -47,6 +47,7 @@ func TestReadListRefusesTheWhole(t *testing.T) {
 		"a,12\nb,3\n":                       "line 1 reads as a row of a table",
 		"a,12":                              "line 1 reads as a row of a table",
 		"tenant,owner\na,sales\n":           "line 1 reads as a row of a table",
+		"PK\x03\x04[Content_Types].xml":     "save it as CSV",
 		"indexer,documents\na,1\nTotal,1\n": "line 3: the last row reads as a total",
 		"a\nindexer\nb\n":                   `"a" on line 1 reads as a name`,
 		"a,b\nc,name\nd,e\n":                `"a" on line 1 reads as a name`,
