@@ -1,7 +1,7 @@
 // The pieces that several pages are made of.
 
 import { h, svg } from './dom.js';
-import { clock, date, label, moment, until } from './format.js';
+import { clock, label, moment, until } from './format.js';
 import { link } from './route.js';
 
 /** @type {(title: string, lead?: Child, aside?: Child) => Element} */
@@ -52,7 +52,7 @@ export function startRange({ earliestStart, latestStart, estimatedStart }, now) 
   if (!estimatedStart) return '';
   const [from, to] = [earliestStart ?? estimatedStart, latestStart ?? estimatedStart];
   /** @type {(time: string, before: string) => string} */
-  const after = (time, before) => (date(time) === date(before) ? clock(time) : moment(time));
+  const after = (time, before) => (time.slice(0, 10) === before.slice(0, 10) ? clock(time) : moment(time));
   return `${after(from, now)}${moment(to) === moment(from) ? '' : `–${after(to, from)}`} UTC`;
 }
 
