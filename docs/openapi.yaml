@@ -145,7 +145,7 @@ paths:
         - $ref: "#/components/parameters/service"
       responses:
         "200":
-          description: At most a minute old.
+          description: As the search service has them now.
           content: {application/json: {schema: {$ref: "#/components/schemas/NameList"}}}
         "502":
           description: The search service could not be read.

@@ -2,7 +2,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/indexpacer/indexpacer/functions/reply"
 	"github.com/indexpacer/indexpacer/shared/ledger"
@@ -33,7 +32,7 @@ type NameList struct {
 	Indexers []string `json:"indexers"`
 }
 
-// Names asks the search service, at most once a minute.
+// Names asks the search service.
 func Names(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error {
 	names, err := engine.Existing(r.Context())
 	if err != nil {
@@ -52,11 +51,9 @@ func Explain(engine *pacer.Pacer, w http.ResponseWriter, r *http.Request) error 
 	if err != nil {
 		return err
 	}
-	if explanation.LastRun == nil && explanation.State == report.Idle {
-		// A mistyped name would otherwise read as an indexer with nothing to do.
-		if names, err := engine.Existing(r.Context()); err == nil && !slices.Contains(names, indexer) {
-			explanation.Unknown, explanation.Story = true, []string{"The search service has no indexer named " + indexer + "."}
-		}
+	// A mistyped name would otherwise read as an indexer with nothing to do.
+	if explanation.LastRun == nil && explanation.State == report.Idle && engine.Lacks(r.Context(), indexer) {
+		explanation.Unknown, explanation.Story = true, []string{"The search service has no indexer named " + indexer + "."}
 	}
 	return reply.JSON(w, http.StatusOK, explanation)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
@@ -44,7 +45,8 @@ func (p *Pacer) fedBy(ctx context.Context, router plan.Router, blob request.Blob
 	if !router.IsAbove(blob) {
 		return router.Indexers(blob, nil), nil
 	}
-	existing, err := p.Existing(ctx)
+	// An indexer newer than the list ran when it was created.
+	existing, err := p.names(ctx, time.Minute)
 	return router.Indexers(blob, existing), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -50,12 +51,23 @@ func (p *Pacer) indexers(ctx context.Context, maxAge time.Duration) ([]search.In
 	return indexers, nil
 }
 
-// Existing lists the indexers that the search service has, as of this minute.
-func (p *Pacer) Existing(ctx context.Context) ([]string, error) {
-	indexers, err := p.indexers(ctx, time.Minute)
+// Existing asks the search service which indexers it has.
+func (p *Pacer) Existing(ctx context.Context) ([]string, error) { return p.names(ctx, 0) }
+
+func (p *Pacer) names(ctx context.Context, maxAge time.Duration) ([]string, error) {
+	indexers, err := p.indexers(ctx, maxAge)
 	names := make([]string, len(indexers))
 	for i, ix := range indexers {
 		names[i] = ix.Name
 	}
 	return names, err
+}
+
+// Lacks reports whether the search service says that it has no such indexer.
+func (p *Pacer) Lacks(ctx context.Context, name string) bool {
+	if p.isSilent(ctx) {
+		return false
+	}
+	_, err := p.config.Search.Indexer(ctx, name)
+	return search.StatusOf(err) == http.StatusNotFound
 }

@@ -100,7 +100,7 @@ func (p *Pacer) Forget(ctx context.Context, indexer string) (ledger.Action, erro
 	action, err := p.act(ctx, "forget", indexer, func(c *change) (string, error) {
 		switch ix := c.Indexer(indexer); {
 		case ix == nil:
-			return "erased whatever was left of " + indexer, nil
+			return indexer + " had no state on record, and any history of it is erased", nil
 		case ix.Running():
 			return "", fmt.Errorf("%s has a run in flight: wait for it to end", indexer)
 		case ix.Active():

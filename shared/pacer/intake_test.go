@@ -65,6 +65,19 @@ func TestTheEventForARenamedDirectorySaysThatItIsNotSearchable(t *testing.T) {
 	r.equal([]any{"served_with_errors", "served", "served_with_errors"}, states)
 }
 
+// A pattern that missed a new indexer would leave it out without a word.
+func TestANewIndexerIsListedAtOnce(t *testing.T) {
+	r := newRig(t, standin.Config{}, 0)
+	for n, name := range names(2) {
+		r.equal(true, r.Lacks(t.Context(), name))
+		r.model.Add(name)
+		existing, err := r.Existing(t.Context())
+		r.ok(err)
+		r.equal(names(n+1), existing)
+		r.equal(false, r.Lacks(t.Context(), name))
+	}
+}
+
 func TestRefreshesAreSpreadOverTheirInterval(t *testing.T) {
 	r := newRig(t, standin.Config{Overhead: time.Second}, plan.DefaultLookback, append(names(13), "other")...)
 	r.model.SetDisabled("tenant-0012", true)
