@@ -29,10 +29,16 @@ type Costs struct {
 // x, x², y and xy.
 type Fit [5]float32
 
-// add fades the earlier points by keep, and adds one.
-func (f *Fit) add(x, y, variance, keep float64) {
+func (f *Fit) add(x, y, variance float64) {
 	for i, term := range [...]float64{1, x, x * x, y, x * y} {
-		f[i] = float32(float64(f[i])*keep + term/variance)
+		f[i] += float32(term / variance)
+	}
+}
+
+// fade keeps a share of each point's weight.
+func (f *Fit) fade(keep float32) {
+	for i := range f {
+		f[i] *= keep
 	}
 }
 

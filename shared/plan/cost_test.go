@@ -60,6 +60,31 @@ func TestMissingAndWrongHintsAreCorrected(t *testing.T) {
 	}
 }
 
+func TestAFewSlowRunsEarlyOnDoNotSetWhatIsTypical(t *testing.T) {
+	for name, items := range map[string]int{"slow to list": 0, "slow documents": 2} {
+		b := newBench()
+		b.serve(b.ask("first", 45, 0), 45, 182*time.Second)
+		for i := range 3 {
+			b.serve(b.indexer(fmt.Sprint("archive-", i)), items, 11*time.Minute)
+		}
+		for i := range 36 {
+			b.serve(b.ask(fmt.Sprint("t", i), items, 0), items, time.Duration(2+4*items)*time.Second)
+		}
+		want := time.Duration(2+4*items) * time.Second
+		within(t, name, b.foresee("new", items).Expected, want/2, 2*want+2*time.Second)
+	}
+}
+
+func TestWhatIsTypicalFollowsTheRunsFromAnyBelief(t *testing.T) {
+	b := newBench()
+	for _, length := range []time.Duration{11 * time.Minute, 2 * time.Second} {
+		for i := range 50 {
+			b.serve(b.indexer(fmt.Sprint(length, i)), 0, length)
+		}
+		within(t, "the start-up", duration(b.Memory.typical().startUp), length*3/4, length*3/2)
+	}
+}
+
 func TestOneLargeRequestWithoutAHintIsNotTakenForTheRule(t *testing.T) {
 	b := taught()
 	b.teach("a", 20, 20*time.Second, 2*time.Second, func(int) int { return 0 })

@@ -6,6 +6,10 @@ import (
 	"time"
 )
 
+// A run belies the service's fit if it is this many times shorter than foreseen,
+// and the fit then keeps only a share of its weight.
+const belied, beliedKeeps = 4, 0.7
+
 // Finished is a run that succeeded, or was cut by the two-hour cap or the quota.
 type Finished struct {
 	Start, End time.Time
@@ -32,10 +36,17 @@ func Learn(memory *Memory, ix *Indexer, run Finished) {
 	if run.Cut && items == 0 {
 		return // It says nothing of how the time splits.
 	}
+	// A run's noise is taken to grow with what is typical, so a belief that is too
+	// high would discount all that corrects it. A run that belies it is weighed by
+	// its own length instead, and fades it.
+	scale := min(1, belied*seconds/(typical.startUp+typical.perDocument*items))
+	if scale < 1 {
+		memory.Costs.Line.fade(beliedKeeps)
+	}
+	steady, work := 1+square(scale*typical.startUp/10), scale*typical.perDocument*items
 	// Documents vary by about 30% within an indexer, and by 60% among them.
-	steady := 1 + square(typical.startUp/10)
-	habits.Costs.learnLine(items, seconds, steady+square(0.3*typical.perDocument*items), 20)
-	memory.Costs.learnLine(items, seconds, steady+square(0.6*typical.perDocument*items), 1000)
+	habits.Costs.learnLine(items, seconds, steady+square(0.3*work), 20)
+	memory.Costs.learnLine(items, seconds, steady+square(0.6*work), 1000)
 }
 
 // learnDemand compares what some served requests took with what was foreseen.
@@ -58,7 +69,8 @@ func learnDemand(memory *Memory, habits *Habits, demand counts, items, seconds f
 
 // learnLine adds a run to a fit that remembers about this many.
 func (c *Costs) learnLine(items, seconds, variance float64, remembered int) {
-	c.Line.add(items, seconds, variance, 1-1/float64(remembered))
+	c.Line.fade(1 - 1/float32(remembered))
+	c.Line.add(items, seconds, variance)
 	c.Runs = min(c.Runs+1, remembered)
 }
 
