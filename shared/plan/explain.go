@@ -65,17 +65,24 @@ func (v *view) prospects(decision Decision, claims []*claim) (prospects []prospe
 	}
 	prospects = make([]prospect, 0, len(decision.Starts)+len(decision.Waits))
 	for _, start := range decision.Starts {
-		prospects = append(prospects, newProspect(claimOf[start.Indexer], Due))
+		if start.Indexer.Hold.awaitsAPerson() {
+			unforeseen = append(unforeseen, Wait{Indexer: start.Indexer, Reason: start.Indexer.Hold.Reason})
+		} else {
+			prospects = append(prospects, newProspect(claimOf[start.Indexer], Due))
+		}
 	}
 	byPlace, order := make([]prospect, len(v.Active)), make([]standing, 0, len(decision.Waits))
 	usable := v.Budget.Sample.Usable(v.now)
 	for _, wait := range decision.Waits {
 		c := claimOf[wait.Indexer]
-		if !usable || c.awaitsAPerson() {
-			unforeseen = append(unforeseen, Wait{Indexer: wait.Indexer, Reason: wait.Reason})
+		switch {
+		case !usable || c.Terms.Paused:
+			unforeseen = append(unforeseen, Wait{Indexer: c.Indexer, Reason: wait.Reason})
 			continue
-		}
-		if wait.Reason == BehindRun {
+		case c.Hold.awaitsAPerson():
+			unforeseen = append(unforeseen, Wait{Indexer: c.Indexer, Reason: c.Hold.Reason})
+			continue
+		case wait.Reason == BehindRun:
 			c = v.afterRun(c, v.now)
 		}
 		byPlace[c.place] = newProspect(c, wait.Reason)
@@ -105,11 +112,9 @@ func secondsTo(at, now time.Time) float64 {
 	return at.Sub(now).Seconds()
 }
 
-// awaitsAPerson reports whether someone must act before it can run. The end of
-// such a hold is only another look at the indexer.
-func (c *claim) awaitsAPerson() bool {
-	return c.Terms.Paused || c.Hold.Reason == Disabled || c.Hold.Reason == UnknownIndexer
-}
+// awaitsAPerson reports whether someone must act before its indexer can run. The
+// end of such a hold is only another look at the indexer.
+func (h *Hold) awaitsAPerson() bool { return h.Reason == Disabled || h.Reason == UnknownIndexer }
 
 // afterRun is the claim of the requests that the run in flight will leave.
 func (s *Snapshot) afterRun(c *claim, now time.Time) *claim {

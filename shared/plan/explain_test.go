@@ -185,3 +185,15 @@ func TestExplainListsEveryWaitInOrderWithARangeAroundItsEstimate(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIndexerThatIsOnlyLookedAtAgainKeepsItsReason(t *testing.T) {
+	b := newBench()
+	b.Defaults.RunsAtOnce = 1
+	b.ask("a", 1, 0).Hold = Hold{Reason: Disabled, Until: b.now}
+	b.ask("b", 2, 0).Hold = Hold{Reason: UnknownIndexer, Until: b.now}
+	b.expect(t, "a b:no_slot")
+	waits := Explain(b.snapshot(), b.now)
+	if len(waits) != 2 || slices.ContainsFunc(waits, func(w Wait) bool { return w.Reason != w.Indexer.Hold.Reason || !w.Estimate.IsZero() }) {
+		t.Errorf("explained as %+v", waits)
+	}
+}
