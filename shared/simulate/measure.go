@@ -3,7 +3,6 @@ package simulate
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -29,7 +28,8 @@ var ErrNothingMeasured = errors.New("no run has worked on a recorded request yet
 // Measure shares out each run's time and documents, less the start-up, over the
 // requests that it worked on. The requests' own Work is ignored.
 func Measure(name string, requests []Arrival, runs []ledger.Run) (Measured, error) {
-	m := Measured{Trace: NewTrace(name, slices.Clone(requests)), Overhead: startUp(runs)}
+	m := Measured{Trace: NewTrace(name, slices.Clone(requests))}
+	m.Overhead = startUp(m.Trace.Indexers(), runs)
 	waiting, costs := map[string][]*share{}, make([]share, len(requests))
 	for i, a := range m.Trace.Arrivals {
 		costs[i] = share{at: a.At, weight: float64(max(a.Documents, 1))}
@@ -111,10 +111,10 @@ func shareOut(over []*share, work time.Duration, documents int) {
 	}
 }
 
-// startUp is what a run would take with no documents. Each indexer's smallest
-// and largest successful runs give a line to read that off, and their median
-// counts. With no such line, it is the shortest run.
-func startUp(runs []ledger.Run) time.Duration {
+// startUp is what a run of these indexers would take with no documents. Each
+// one's smallest and largest successful runs give a line to read that off, and
+// their median counts.
+func startUp(indexers []string, runs []ledger.Run) time.Duration {
 	byIndexer := map[string][]ledger.Run{}
 	for _, run := range runs {
 		if run.Outcome == ledger.Succeeded {
@@ -123,7 +123,11 @@ func startUp(runs []ledger.Run) time.Duration {
 	}
 	var readings, shortest []time.Duration
 	byItems := func(a, b ledger.Run) int { return cmp.Compare(a.Items, b.Items) }
-	for own := range maps.Values(byIndexer) {
+	for _, name := range indexers {
+		own := byIndexer[name]
+		if len(own) == 0 {
+			continue
+		}
 		small, large := slices.MinFunc(own, byItems), slices.MaxFunc(own, byItems)
 		short, long := small.End.Sub(small.Start), large.End.Sub(large.Start)
 		shortest = append(shortest, short)
@@ -134,15 +138,16 @@ func startUp(runs []ledger.Run) time.Duration {
 			readings = append(readings, min(max(short-each*time.Duration(small.Items), 0), short))
 		}
 	}
-	switch {
-	case len(readings) > 0:
-		return min(median(readings, cmp.Compare), time.Hour).Round(100 * time.Millisecond)
-	case len(shortest) > 0:
-		// It holds work too, so only part of a long run can be start-up.
-		return min(slices.Min(shortest), longestGuess).Round(100 * time.Millisecond)
-	default:
+	if len(shortest) == 0 {
 		return 0
 	}
+	// The shortest run holds work too, so only part of a long one can be start-up.
+	startUp := min(slices.Min(shortest), longestGuess)
+	// A reading that most indexers beat with work to do is that of a few slow ones.
+	if len(readings) > 0 && median(readings, cmp.Compare) <= median(shortest, cmp.Compare) {
+		startUp = min(median(readings, cmp.Compare), time.Hour)
+	}
+	return startUp.Round(100 * time.Millisecond)
 }
 
 // longestGuess is the most that is taken for start-up without evidence.

@@ -58,3 +58,25 @@ func TestMeasureSharesOutRunsAndSurvivesTheFile(t *testing.T) {
 		t.Errorf("with no runs: %v", err)
 	}
 }
+
+func TestAFewSlowEmptyRunsDoNotTurnAllWorkIntoStartUp(t *testing.T) {
+	run := func(indexer string, minute int, length time.Duration, items int) ledger.Run {
+		start := monday.Add(time.Duration(minute) * time.Minute)
+		return ledger.Run{Indexer: indexer, Outcome: ledger.Succeeded, Start: start, End: start.Add(length), Serves: start, Items: items}
+	}
+	runs := []ledger.Run{run("a", 0, 182*time.Second, 45), run("a", 20, 122*time.Second, 30), run("b", 0, 302*time.Second, 75), run("c", 0, 62*time.Second, 15)}
+	requests := []Arrival{{At: monday, Indexer: "a"}, {At: monday.Add(20 * time.Minute), Indexer: "a"}, {At: monday, Indexer: "b"}, {At: monday, Indexer: "c"}}
+	archives := []string{"archive-1", "archive-2"}
+	for _, name := range archives {
+		runs = append(runs, run(name, 0, 11*time.Minute, 0))
+	}
+	if m, err := Measure("own", requests, runs); err != nil || m.Overhead != 2*time.Second || m.Trace.Work() != 11*time.Minute {
+		t.Errorf("on schedules: a start-up of %v and %v of work, %v", m.Overhead, m.Trace.Work(), err)
+	}
+	for _, name := range archives {
+		requests = append(requests, Arrival{At: monday, Indexer: name})
+	}
+	if m, err := Measure("own", requests, runs); err != nil || m.Overhead > 20*time.Second {
+		t.Errorf("with requests: a start-up of %v, %v", m.Overhead, err)
+	}
+}
