@@ -36,8 +36,6 @@ type Config struct {
 	MissRecent bool
 	// HistoryOmitsRunning shows the run in progress in lastResult alone.
 	HistoryOmitsRunning bool
-	// HideRunning shows a run nowhere until it has ended.
-	HideRunning bool
 
 	// The rest of this group is what Azure leaves undocumented.
 

@@ -74,7 +74,7 @@ func (ix *indexer) remember(e search.Execution) {
 // shown is the history and the run in progress as the service shows them.
 func (m *Model) shown(ix *indexer) (history []search.Execution, running *search.Execution) {
 	r := ix.active
-	if r == nil || r.Start.IsZero() || m.config.HideRunning {
+	if r == nil || r.Start.IsZero() {
 		return ix.History, nil
 	}
 	history = ix.History

@@ -301,7 +301,7 @@ func TestHistoryHoldsTheNewestFifty(t *testing.T) {
 	for _, test := range []struct {
 		config       Config
 		count, first int
-	}{{Config{}, 50, 150}, {Config{HistoryOmitsRunning: true}, 51, 149}, {Config{HideRunning: true}, 50, 149}} {
+	}{{Config{}, 50, 150}, {Config{HistoryOmitsRunning: true}, 51, 149}} {
 		r := newRig(t, test.config)
 		var early []search.Execution
 		for i := range 200 {
