@@ -75,6 +75,19 @@ func TestAFewSlowRunsEarlyOnDoNotSetWhatIsTypical(t *testing.T) {
 	}
 }
 
+func TestASlowRunThatNobodyAskedForTeachesOnlyItsIndexer(t *testing.T) {
+	b := newBench()
+	outside := func(name string, length time.Duration) {
+		Learn(&b.Memory, b.indexer(name), Finished{Start: b.now.Add(-length), End: b.now, Outside: true})
+	}
+	for range 10 {
+		outside("usual", 3*time.Second)
+		outside("archive", 11*time.Minute)
+	}
+	within(t, "the typical start-up", duration(b.Memory.typical().startUp), 2*time.Second, 4*time.Second)
+	within(t, "the archive's run", b.foresee("archive", 1).Expected, 10*time.Minute, 12*time.Minute)
+}
+
 func TestWhatIsTypicalFollowsTheRunsFromAnyBelief(t *testing.T) {
 	b := newBench()
 	for _, length := range []time.Duration{11 * time.Minute, 2 * time.Second} {

@@ -39,13 +39,17 @@ func Learn(memory *Memory, ix *Indexer, run Finished) {
 	// A run's noise is taken to grow with what is typical, so a belief that is too
 	// high would discount all that corrects it. A run that belies it is weighed by
 	// its own length instead, and fades it.
-	scale := min(1, belied*seconds/(typical.startUp+typical.perDocument*items))
+	foreseen := typical.startUp + typical.perDocument*items
+	scale := min(1, belied*seconds/foreseen)
 	if scale < 1 {
 		memory.Costs.Line.fade(beliedKeeps)
 	}
 	steady, work := 1+square(scale*typical.startUp/10), scale*typical.perDocument*items
 	// Documents vary by about 30% within an indexer, and by 60% among them.
 	habits.Costs.learnLine(items, seconds, steady+square(0.3*work), 20)
+	if run.Outside && run.Demand.Requests == 0 && seconds > belied*foreseen {
+		return // Some schedule's slow indexer says little of those that get requests.
+	}
 	memory.Costs.learnLine(items, seconds, steady+square(0.6*work), 1000)
 }
 
