@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/indexpacer/indexpacer/shared/ledger"
 	"github.com/indexpacer/indexpacer/shared/plan"
-	"github.com/indexpacer/indexpacer/shared/request"
 )
 
 // The service's row names a few unmatched blobs, and is written too often to hold more.
@@ -25,29 +23,23 @@ func (p *Pacer) route(ctx context.Context, blobs []arrival, fed []atomic.Bool) (
 	if err := p.ledger.View(ctx, func(state *ledger.State) { router = state.Router() }); err != nil {
 		return nil, err
 	}
+	var existing []string
 	for i, a := range blobs {
 		if a.Service != "" && a.Service != p.Name() {
 			continue
 		}
-		names, err := p.fedBy(ctx, router, *a.Blob)
-		if err != nil {
-			return nil, err
+		// A directory above a whole prefix feeds every indexer that the rule matches.
+		if existing == nil && router.IsAbove(*a.Blob) {
+			if existing, err = p.Existing(ctx); err != nil {
+				return nil, err
+			}
 		}
-		for _, a.Indexer = range names {
+		for _, a.Indexer = range router.Indexers(*a.Blob, existing) {
 			routed = append(routed, a)
 			fed[i].Store(true)
 		}
 	}
 	return routed, nil
-}
-
-func (p *Pacer) fedBy(ctx context.Context, router plan.Router, blob request.Blob) ([]string, error) {
-	if !router.IsAbove(blob) {
-		return router.Indexers(blob, nil), nil
-	}
-	// An indexer newer than the list ran when it was created.
-	existing, err := p.names(ctx, time.Minute)
-	return router.Indexers(blob, existing), err
 }
 
 // countUnmatched notes the blob events that fed no indexer.

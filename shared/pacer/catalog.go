@@ -52,10 +52,8 @@ func (p *Pacer) indexers(ctx context.Context, maxAge time.Duration) ([]search.In
 }
 
 // Existing asks the search service which indexers it has.
-func (p *Pacer) Existing(ctx context.Context) ([]string, error) { return p.names(ctx, 0) }
-
-func (p *Pacer) names(ctx context.Context, maxAge time.Duration) ([]string, error) {
-	indexers, err := p.indexers(ctx, maxAge)
+func (p *Pacer) Existing(ctx context.Context) ([]string, error) {
+	indexers, err := p.indexers(ctx, 0)
 	names := make([]string, len(indexers))
 	for i, ix := range indexers {
 		names[i] = ix.Name

@@ -45,6 +45,11 @@ func TestBlobEventsFeedIndexersAndTheRestAreCounted(t *testing.T) {
 	receipts, err = r.Submit(t.Context(), []request.Request{blob("uploads/2027", true)})
 	r.ok(err)
 	r.equal("acme-docs zeta-docs", receipts[0].Indexer+" "+receipts[1].Indexer)
+
+	r.model.Add("new-docs")
+	receipts, err = r.Submit(t.Context(), []request.Request{blob("uploads/2027", true)})
+	r.ok(err)
+	r.equal(3, len(receipts))
 }
 
 func TestTheEventForARenamedDirectorySaysThatItIsNotSearchable(t *testing.T) {
