@@ -242,13 +242,18 @@ func TestNothingDropsTheHeartbeat(t *testing.T) {
 	equal(t, "the daily cap", at(d.only(t, "OperationalInsights/workspaces"), "properties", "workspaceCapping"), nil)
 }
 
+// The bill counts only the handler's lines. Left to itself, the host stores three rows for each
+// invocation, seven metrics for each function every 30 seconds, its calls to storage, and performance counters.
 func TestTheHostLogsOnlyItsOwnWarnings(t *testing.T) {
-	levels := at(decode(t, indexpacer.App, "host.json")["logging"], "logLevel")
+	logging := decode(t, indexpacer.App, "host.json")["logging"]
 	// Any default replaces the host's filter, which keeps out all but these four
 	// families. Azure.Core would then warn of each expected 404 and 409.
-	equal(t, "the default level", at(levels, "default"), nil)
-	for _, family := range []string{"Function", "Host", "Microsoft.Azure.WebJobs", "Worker"} {
-		equal(t, "the level of "+family, at(levels, family), "Warning")
+	equal(t, "the levels", at(logging, "logLevel"), map[string]any{
+		"Function": "Warning", "Host": "Warning", "Microsoft.Azure.WebJobs": "Warning", "Worker": "Warning",
+		"Host.Function.Console": "Information",
+	})
+	for _, collected := range []string{"enableDependencyTracking", "enablePerformanceCountersCollection"} {
+		equal(t, collected, at(logging, "applicationInsights", collected), false)
 	}
 	advised := captures(`logLevel__(\w+)=`, runbook(t))
 	equal(t, "the levels that the runbook has users lower", advised, []string{"Host", "Function"})

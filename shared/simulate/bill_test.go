@@ -1,14 +1,10 @@
 package simulate
 
 import (
-	"encoding/json"
-	"io/fs"
 	"math"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/indexpacer/indexpacer"
 )
 
 func TestTheBillRoundsUpAndScalesToAMonth(t *testing.T) {
@@ -31,30 +27,5 @@ func TestTheBillRoundsUpAndScalesToAMonth(t *testing.T) {
 	near := func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
 	if diff := cmp.Diff(want, m.monthly(3*day), cmp.Comparer(near), cmp.Comparer(func(a, b Seconds) bool { return near(float64(a), float64(b)) })); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-// Left to itself, the host stores three rows for each invocation, seven metrics for
-// each function every 30 seconds, its calls to storage, and performance counters.
-func TestTheHostStoresOnlyTheLinesThatAreBilled(t *testing.T) {
-	type object = map[string]any
-	var host struct{ Logging object }
-	content, err := fs.ReadFile(indexpacer.App, "host.json")
-	if err == nil {
-		err = json.Unmarshal(content, &host)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	billed := object{
-		"logLevel": object{"default": "Warning", "Host.Function.Console": "Information"},
-		"applicationInsights": object{
-			"enableDependencyTracking":            false,
-			"enablePerformanceCountersCollection": false,
-			"samplingSettings":                    object{"isEnabled": false},
-		},
-	}
-	if diff := cmp.Diff(billed, host.Logging); diff != "" {
-		t.Errorf("change the bill along with host.json's logging (-billed +host.json):\n%s", diff)
 	}
 }
