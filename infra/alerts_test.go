@@ -248,7 +248,7 @@ func TestTheHostLogsOnlyItsOwnWarnings(t *testing.T) {
 	logging := decode(t, indexpacer.App, "host.json")["logging"]
 	// Any default replaces the host's filter, which keeps out all but these four
 	// families. Azure.Core would then warn of each expected 404 and 409.
-	equal(t, "the levels", at(logging, "logLevel"), map[string]any{
+	equal[any](t, "the levels", at(logging, "logLevel"), map[string]any{
 		"Function": "Warning", "Host": "Warning", "Microsoft.Azure.WebJobs": "Warning", "Worker": "Warning",
 		"Host.Function.Console": "Information",
 	})
