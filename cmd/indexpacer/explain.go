@@ -103,6 +103,10 @@ func (c *historyCommand) Run(ctx context.Context, con *console) error {
 // unknownName says so if the search service is known to have no such indexer. A
 // mistyped name would otherwise read as an indexer with nothing to show.
 func unknownName(ctx context.Context, app client.App, name string) string {
+	// Listing a large service takes seconds, and most names are right.
+	if e, err := app.Explain(name).Do(ctx); err == nil && (e.LastRun != nil || (e.State == report.Idle && !e.Unknown)) {
+		return ""
+	}
 	existing, err := app.Names().Do(ctx)
 	if err != nil || slices.Contains(existing.Indexers, name) {
 		return ""

@@ -202,3 +202,20 @@ func TestAMistypedNameIsNotTakenForDone(t *testing.T) {
 		}
 	}
 }
+
+// Listing a large service takes a call for every 50 indexers.
+func TestARealNameCostsNoListing(t *testing.T) {
+	app, sh := startApp(t, "tenant-1", "unused")
+	sh.run(0, "enqueue", "tenant-1")
+	app.Tick(5)
+	host := serverWith(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/api/names" {
+			t.Error("the service was listed")
+		}
+		app.Config.Handler.ServeHTTP(w, r)
+	})
+	for _, name := range []string{"tenant-1", "unused"} {
+		sh.run(0, "pause", name, "--url", host)
+		sh.run(0, "history", name, "--url", host)
+	}
+}
