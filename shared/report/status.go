@@ -43,6 +43,13 @@ type Backlog struct {
 	Reasons map[plan.Reason]int `json:"reasons"`
 }
 
+// Add counts one waiting indexer. Reasons must not be nil.
+func (b *Backlog) Add(reason plan.Reason, requests int) {
+	b.Indexers++
+	b.Requests += requests
+	b.Reasons[reason]++
+}
+
 // BudgetStatus is the latest sample and what is set against it.
 type BudgetStatus struct {
 	// Known is false until the first sample, and when the latest is too old to start runs on.
@@ -111,7 +118,7 @@ func statusOf(state *ledger.State, now time.Time, waiting int) Status {
 	service, snapshot := state.Service(), state.Snapshot()
 	status := Status{
 		Now: now, Heartbeat: service.Heartbeat, Budget: BudgetOf(state, now), Today: service.Today,
-		Running: []RunStatus{}, Waiting: []WaitStatus{}, Consumers: []Consumer{},
+		Running: []RunStatus{}, Waiting: []WaitStatus{}, Consumers: []Consumer{}, Backlog: Backlog{Reasons: map[plan.Reason]int{}},
 		Pauses: append([]ledger.Pause{}, state.Pauses().Entries...), UnmatchedBlobs: append([]string{}, service.Unmatched...),
 	}
 	for ix := range state.Indexers() {
@@ -125,22 +132,13 @@ func statusOf(state *ledger.State, now time.Time, waiting int) Status {
 	}
 	slices.SortStableFunc(status.Consumers, func(a, b Consumer) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	status.Consumers = status.Consumers[:min(len(status.Consumers), topConsumers)]
-	waits := plan.Explain(snapshot, now)
-	status.Backlog = backlogOf(waits)
-	for _, wait := range waits[:min(len(waits), waiting)] {
-		status.Waiting = append(status.Waiting, waitStatus(state, wait))
+	for _, wait := range plan.Explain(snapshot, now) {
+		status.Backlog.Add(wait.Reason, uncovered(wait.Indexer).Requests)
+		if len(status.Waiting) < waiting {
+			status.Waiting = append(status.Waiting, waitStatus(state, wait))
+		}
 	}
 	return status
-}
-
-func backlogOf(waits []plan.Wait) Backlog {
-	backlog := Backlog{Indexers: len(waits), Reasons: map[plan.Reason]int{}}
-	for _, wait := range waits {
-		_, rest := wait.Indexer.Demand.Split(wait.Indexer.Run.Covers)
-		backlog.Requests += rest.Total().Requests
-		backlog.Reasons[wait.Reason]++
-	}
-	return backlog
 }
 
 func runStatus(ix *ledger.Indexer) RunStatus {
@@ -148,10 +146,14 @@ func runStatus(ix *ledger.Indexer) RunStatus {
 	return RunStatus{ix.Name, ix.Run.Start(), Seconds(ix.Run.Estimate), covered.Requests, ix.Run.Outside}
 }
 
-func waitStatus(state *ledger.State, wait plan.Wait) WaitStatus {
-	ix := wait.Indexer
+// uncovered is the requests that no run in flight was started for.
+func uncovered(ix *plan.Indexer) plan.Batch {
 	_, rest := ix.Demand.Split(ix.Run.Covers)
-	demand := rest.Total()
+	return rest.Total()
+}
+
+func waitStatus(state *ledger.State, wait plan.Wait) WaitStatus {
+	ix, demand := wait.Indexer, uncovered(wait.Indexer)
 	return WaitStatus{
 		Indexer: ix.Name, Requests: demand.Requests, Since: demand.First, Reason: wait.Reason, Detail: wait.Detail(),
 		StartEstimate: startEstimate(wait), CostSeconds: Seconds(plan.Estimate(state.Service().Memory, ix)), Expedited: ix.Expedited(),

@@ -68,10 +68,9 @@ func (a App) Statuses(ctx context.Context, waiting int) ([]ServiceStatus, error)
 
 // backlogOf counts for an app that gives no backlog, and so lists all that waits.
 func backlogOf(waiting []report.WaitStatus) report.Backlog {
-	backlog := report.Backlog{Indexers: len(waiting), Reasons: map[plan.Reason]int{}}
+	backlog := report.Backlog{Reasons: map[plan.Reason]int{}}
 	for _, wait := range waiting {
-		backlog.Requests += wait.Requests
-		backlog.Reasons[wait.Reason]++
+		backlog.Add(wait.Reason, wait.Requests)
 	}
 	return backlog
 }
