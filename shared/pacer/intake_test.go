@@ -65,7 +65,8 @@ func TestTheEventForARenamedDirectorySaysThatItIsNotSearchable(t *testing.T) {
 
 	var states []any
 	for _, event := range r.events {
-		states = append(states, event.Data.(map[string]any)["state"])
+		data, _ := event.Data.(map[string]any)
+		states = append(states, data["state"])
 	}
 	r.equal([]any{"served_with_errors", "served", "served_with_errors"}, states)
 }
