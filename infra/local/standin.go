@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/natefinch/atomic"
 
 	"github.com/indexpacer/indexpacer/shared/standin"
 )
@@ -53,7 +56,7 @@ func (s *stack) keepStandin(config standin.Config, path string) error {
 		if err != nil {
 			return err
 		}
-		return replaceFile(path, state)
+		return atomic.WriteFile(path, bytes.NewReader(state))
 	}
 	stopping, stopped := make(chan struct{}), make(chan error)
 	go func() {
@@ -72,13 +75,4 @@ func (s *stack) keepStandin(config standin.Config, path string) error {
 		return <-stopped
 	})
 	return nil
-}
-
-// replaceFile leaves the old content or the new, never a part of either.
-func replaceFile(path string, content []byte) error {
-	next := path + ".next"
-	if err := os.WriteFile(next, content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(next, path)
 }
