@@ -70,9 +70,9 @@ func (c *explainCommand) Run(ctx context.Context, con *console) error {
 		story := c.screen().Explanation(e)
 		switch {
 		case e.Unknown:
-			return cmp.Or(unknownName(ctx, app, c.Indexer), story)
+			return cmp.Or(unlistedName(ctx, app, c.Indexer), story)
 		case e.Reason == plan.UnknownIndexer:
-			return unknownName(ctx, app, c.Indexer) + story
+			return unlistedName(ctx, app, c.Indexer) + story
 		}
 		return story
 	})
@@ -107,6 +107,11 @@ func unknownName(ctx context.Context, app client.App, name string) string {
 	if e, err := app.Explain(name).Do(ctx); err == nil && (e.LastRun != nil || (e.State == report.Idle && !e.Unknown)) {
 		return ""
 	}
+	return unlistedName(ctx, app, name)
+}
+
+// unlistedName is unknownName for a name that is in doubt already.
+func unlistedName(ctx context.Context, app client.App, name string) string {
 	existing, err := app.Names().Do(ctx)
 	if err != nil || slices.Contains(existing.Indexers, name) {
 		return ""
