@@ -92,8 +92,7 @@ func (c *adviseCommand) service(con *console) (service config.Search, source str
 
 // settingsSuffix is "_2" for the endpoint in SEARCH_ENDPOINT_2, which has a key of its own.
 func settingsSuffix(con *console, endpoint string) string {
-	const mostServices = 100
-	for number := 2; number <= mostServices; number++ {
+	for number := 2; number <= config.MaxServices; number++ {
 		suffix := "_" + strconv.Itoa(number)
 		if set, err := safeurl.Parse(con.getenv(endpointVariable + suffix)); err == nil && set.String() == endpoint {
 			return suffix

@@ -16,8 +16,8 @@ const (
 	keySetting      = "SEARCH_API_KEY"
 	versionSetting  = "SEARCH_API_VERSION"
 	endpointAdvice  = "give the search service's URL, such as https://contoso.search.windows.net"
-	// maxServices is the highest number that SEARCH_ENDPOINT_n may have.
-	maxServices = 100
+	// MaxServices is the highest number that SEARCH_ENDPOINT_n may have.
+	MaxServices = 100
 )
 
 // ErrNotSet means that the environment says nothing of a part that was asked for.
@@ -57,13 +57,13 @@ func (e *environment) services() []Search {
 	if e.get(endpointSetting) == "" {
 		e.failf(endpointSetting, "not set: %s", endpointAdvice)
 	}
-	for _, outside := range []int{0, 1, maxServices + 1} {
+	for _, outside := range []int{0, 1, MaxServices + 1} {
 		if name := endpointSetting + "_" + strconv.Itoa(outside); e.get(name) != "" {
-			e.failf(name, "the first service is %s, and further ones are numbered from 2 to %d", endpointSetting, maxServices)
+			e.failf(name, "the first service is %s, and further ones are numbered from 2 to %d", endpointSetting, MaxServices)
 		}
 	}
 	services := []Search{e.service("")}
-	for number := 2; number <= maxServices; number++ {
+	for number := 2; number <= MaxServices; number++ {
 		suffix := "_" + strconv.Itoa(number)
 		if e.get(endpointSetting+suffix) == "" {
 			if e.get(keySetting+suffix)+e.get(versionSetting+suffix) != "" {
